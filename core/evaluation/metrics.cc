@@ -1,0 +1,71 @@
+#include "core/evaluation/metrics.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace bilayer {
+namespace {
+
+double Ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+
+}  // namespace
+
+ConfusionMatrix::ConfusionMatrix(int classes) : counts_(classes, std::vector<int64_t>(classes)) {}
+
+int64_t ConfusionMatrix::total() const {
+  int64_t sum = 0;
+  for (const auto& row : counts_) sum = std::accumulate(row.begin(), row.end(), sum);
+  return sum;
+}
+
+ClassMetrics ConfusionMatrix::ForClass(int index) const {
+  ClassMetrics metrics;
+  for (int other = 0; other < classes(); ++other) {
+    metrics.support += count(index, other);
+    metrics.predicted += count(other, index);
+  }
+  const auto tp = static_cast<double>(count(index, index));
+  const double fn = static_cast<double>(metrics.support) - tp;
+  const double fp = static_cast<double>(metrics.predicted) - tp;
+  const double tn = static_cast<double>(total()) - tp - fn - fp;
+  metrics.sensitivity = Ratio(tp, tp + fn);
+  metrics.specificity = Ratio(tn, tn + fp);
+  metrics.precision = Ratio(tp, tp + fp);
+  metrics.accuracy = Ratio(tp + tn, tp + tn + fp + fn);
+  metrics.f1 = Ratio(2 * tp, 2 * tp + fp + fn);
+  metrics.mcc = Ratio(tp * tn - fp * fn, std::sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)));
+  return metrics;
+}
+
+double ConfusionMatrix::Accuracy() const {
+  int64_t correct = 0;
+  for (int i = 0; i < classes(); ++i) correct += count(i, i);
+  return Ratio(static_cast<double>(correct), static_cast<double>(total()));
+}
+
+double ConfusionMatrix::MacroF1() const {
+  double sum = 0;
+  int present = 0;
+  for (int i = 0; i < classes(); ++i) {
+    const ClassMetrics metrics = ForClass(i);
+    sum += metrics.f1;
+    if (metrics.support + metrics.predicted > 0) ++present;
+  }
+  return Ratio(sum, present);
+}
+
+double ConfusionMatrix::Mcc() const {
+  const auto n = static_cast<double>(total());
+  double chance = 0, truth_squares = 0, predicted_squares = 0;
+  for (int i = 0; i < classes(); ++i) {
+    const ClassMetrics metrics = ForClass(i);
+    const double truth = Ratio(static_cast<double>(metrics.support), n);
+    const double predicted = Ratio(static_cast<double>(metrics.predicted), n);
+    chance += truth * predicted;
+    truth_squares += truth * truth;
+    predicted_squares += predicted * predicted;
+  }
+  return Ratio(Accuracy() - chance, std::sqrt((1 - truth_squares) * (1 - predicted_squares)));
+}
+
+}  // namespace bilayer

@@ -1,0 +1,43 @@
+// Classification metrics, all derived from one confusion matrix.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace bilayer {
+
+// One class against all the others. A ratio with nothing to count is 0.
+struct ClassMetrics {
+  int64_t support = 0;    // Proteins that have the class.
+  int64_t predicted = 0;  // Proteins that were given it.
+  double sensitivity = 0;
+  double specificity = 0;
+  double precision = 0;
+  double accuracy = 0;
+  double f1 = 0;
+  double mcc = 0;
+};
+
+class ConfusionMatrix {
+ public:
+  explicit ConfusionMatrix(int classes);
+
+  void Add(int truth, int predicted) { ++counts_[truth][predicted]; }
+
+  int classes() const { return static_cast<int>(counts_.size()); }
+  int64_t count(int truth, int predicted) const { return counts_[truth][predicted]; }
+  int64_t total() const;
+
+  ClassMetrics ForClass(int index) const;
+  double Accuracy() const;
+  // The mean F1 of the classes that occur as a truth or as a prediction.
+  double MacroF1() const;
+  // The multi-class Matthews correlation coefficient (Gorodkin's R_K).
+  double Mcc() const;
+
+ private:
+  std::vector<std::vector<int64_t>> counts_;
+};
+
+}  // namespace bilayer

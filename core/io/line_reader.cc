@@ -1,0 +1,87 @@
+#include "core/io/line_reader.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace bilayer {
+
+void LineReader::Closer::operator()(gzFile_s* file) const { gzclose(file); }
+
+LineReader LineReader::FromFile(const std::string& path) {
+  LineReader reader;
+  reader.file_.reset(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"));
+  if (reader.file_ == nullptr) reader.status_ = absl::ErrnoToStatus(errno, "cannot open the file");
+  reader.Advance();
+  return reader;
+}
+
+LineReader LineReader::FromText(std::string_view text) {
+  LineReader reader;
+  reader.rest_ = text;
+  reader.Advance();
+  return reader;
+}
+
+bool LineReader::Refill() {
+  constexpr size_t kFirstCapacity = size_t{64} << 10;
+  if (file_ == nullptr) return false;
+  if (rest_.size() == capacity_) {
+    capacity_ = std::max(kFirstCapacity, 2 * capacity_);
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+    std::ranges::copy(rest_, larger.get());
+    buffer_ = std::move(larger);
+  } else if (rest_.data() != buffer_.get()) {
+    std::ranges::copy(rest_, buffer_.get());
+  }
+  const int got = gzread(file_.get(), buffer_.get() + rest_.size(), capacity_ - rest_.size());
+  rest_ = {buffer_.get(), rest_.size() + std::max(got, 0)};
+  if (got > 0) return true;
+
+  int code = Z_OK;
+  gzerror(file_.get(), &code);
+  if (code == Z_ERRNO) {
+    status_ = absl::ErrnoToStatus(errno, "cannot read the file");
+  } else if (code != Z_OK) {
+    status_ = Error("the gzip data is damaged or cut off");
+  }
+  file_.reset();
+  return false;
+}
+
+void LineReader::Advance() {
+  if (done_) return;
+  ++line_number_;
+  size_t end = rest_.find('\n');
+  while (end == std::string_view::npos && rest_.size() < kMaxLineBytes && Refill()) {
+    end = rest_.find('\n');
+  }
+  terminated_ = end != std::string_view::npos;
+  line_ = rest_.substr(0, end);
+  if (line_.size() >= kMaxLineBytes) {
+    status_ = Error(absl::StrCat("longer than the limit of ", kMaxLineBytes >> 20, " MiB a line"));
+  }
+  done_ = rest_.empty() || !status_.ok();
+  rest_.remove_prefix(line_.size() + (terminated_ ? 1 : 0));
+  if (done_) line_ = {};
+  absl::ConsumeSuffix(&line_, "\r");
+  if (line_number_ == 1) absl::ConsumePrefix(&line_, "\xEF\xBB\xBF");
+}
+
+absl::Status LineReader::Error(std::string_view cause) const {
+  return absl::InvalidArgumentError(absl::StrCat("line ", line_number_, ": ", cause));
+}
+
+std::string Excerpt(std::string_view text) {
+  constexpr size_t kShown = 30;
+  return absl::StrCat("'", absl::CHexEscape(text.substr(0, kShown)),
+                      text.size() > kShown ? "...'" : "'");
+}
+
+}  // namespace bilayer

@@ -1,0 +1,63 @@
+// Reads text a line at a time, in bounded memory, from a file, standard input or a buffer.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+struct gzFile_s;
+
+namespace bilayer {
+
+inline constexpr size_t kMaxLineBytes = size_t{16} << 20;
+
+// A cursor that starts on the first line. Lines lose their LF or CRLF, and the first its UTF-8 byte
+// order mark. A failure ends the text early and shows in status(). Not thread-safe.
+class LineReader {
+ public:
+  // "-" is standard input. Gzip is read through.
+  static LineReader FromFile(const std::string& path);
+  // `text` must outlive the reader.
+  static LineReader FromText(std::string_view text);
+
+  bool done() const { return done_; }
+  // Valid until the next Advance().
+  std::string_view line() const { return line_; }
+  int64_t line_number() const { return line_number_; }
+  // False for a last line that no newline ends.
+  bool terminated() const { return terminated_; }
+  const absl::Status& status() const { return status_; }
+
+  void Advance();
+
+  // InvalidArgument, with the line's number before `cause`.
+  absl::Status Error(std::string_view cause) const;
+
+ private:
+  struct Closer {
+    void operator()(gzFile_s* file) const;
+  };
+
+  LineReader() = default;
+  // Appends more of the file to `rest_`. False at its end.
+  bool Refill();
+
+  std::unique_ptr<gzFile_s, Closer> file_;
+  std::unique_ptr<char[]> buffer_;
+  size_t capacity_ = 0;
+  std::string_view rest_;
+  std::string_view line_;
+  int64_t line_number_ = 0;
+  bool terminated_ = true;
+  bool done_ = false;
+  absl::Status status_;
+};
+
+// The start of `text`, quoted and escaped, for a message.
+std::string Excerpt(std::string_view text);
+
+}  // namespace bilayer
