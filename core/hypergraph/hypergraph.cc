@@ -1,0 +1,121 @@
+#include "core/hypergraph/hypergraph.h"
+
+#include <ATen/ATen.h>
+#include <ATen/Parallel.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+#include <cmath>
+
+namespace bilayer {
+namespace {
+
+// Sums the rows of `table` that each run of `rows` names, optionally weighted.
+at::Tensor SumRows(const at::Tensor& table, const at::Tensor& rows, const at::Tensor& starts,
+                   const std::optional<at::Tensor>& weights = {}) {
+  return std::get<0>(at::embedding_bag(table, rows, starts, /*scale_grad_by_freq=*/false,
+                                       /*mode=*/0, /*sparse=*/false, weights));
+}
+
+}  // namespace
+
+NeighbourLists FindNeighbours(const NeighbourIndex& index, std::span<const Codes> references,
+                              int k) {
+  const int64_t size = std::ssize(references);
+  NeighbourLists lists{at::empty({kNumDescriptors, size, k}, at::kInt),
+                       at::empty({kNumDescriptors, size}, at::kInt)};
+  auto neighbours = lists.neighbours.accessor<int32_t, 3>();
+  auto radii = lists.radii.accessor<int32_t, 2>();
+  at::parallel_for(0, size, 64, [&](int64_t begin, int64_t end) {
+    std::vector<Placement> found = index.Place(references.subspan(begin, end - begin), k + 1, {});
+    for (int64_t v = begin; v < end; ++v) {
+      for (int d = 0; d < kNumDescriptors; ++d) {
+        std::vector<Neighbour>& nearest = found[v - begin][d].nearest;
+        std::erase_if(nearest, [v](const Neighbour& neighbour) { return neighbour.index == v; });
+        for (int i = 0; i < k; ++i) neighbours[d][v][i] = nearest[i].index;
+        radii[d][v] = nearest[k - 1].distance;
+      }
+    }
+  });
+  return lists;
+}
+
+Hypergraph::Hypergraph(const at::Tensor& neighbours, at::Device device)
+    : size_(neighbours.size(1)), k_(neighbours.size(2)) {
+  const at::Tensor centres =
+      at::arange(size_).view({1, size_, 1}).expand({kNumDescriptors, -1, -1});
+  const at::Tensor members = at::cat({centres, neighbours.to(at::kLong)}, 2).flatten();
+  const at::Tensor counts = at::bincount(members, {}, size_);
+  scale_ = (counts + kNumDescriptors).to(at::kFloat).rsqrt().unsqueeze(1).to(device);
+  members_ = members.to(device);
+  member_starts_ = at::arange(0, members.size(0), k_ + 1).to(device);
+  edges_ =
+      members.argsort(/*stable=*/true, 0, /*descending=*/false).floor_divide(k_ + 1).to(device);
+  edge_starts_ = (counts.cumsum(0) - counts).to(device);
+}
+
+at::Tensor Hypergraph::EdgeSums(const at::Tensor& scaled) const {
+  return SumRows(scaled, members_, member_starts_);
+}
+
+at::Tensor Hypergraph::Multiply(const at::Tensor& h) const {
+  const at::Tensor scaled = h * scale_;
+  return SumRows(EdgeSums(scaled), edges_, edge_starts_)
+      .div_(k_ + 1)
+      .add_(scaled, kNumDescriptors)
+      .mul_(scale_);
+}
+
+// G is symmetric, so its gradient is one more product. That is faster than differentiating the
+// gathers, and on CUDA it is deterministic.
+struct Propagation : torch::autograd::Function<Propagation> {
+  // NOLINTNEXTLINE(readability-identifier-naming): LibTorch calls it by this name.
+  static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& h,
+                            const Hypergraph* graph) {
+    context->saved_data["graph"] = reinterpret_cast<int64_t>(graph);
+    return graph->Multiply(h.detach());
+  }
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  static torch::autograd::variable_list backward(torch::autograd::AutogradContext* context,
+                                                 const torch::autograd::variable_list& gradients) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the context holds no plain pointers.
+    const auto* graph = reinterpret_cast<const Hypergraph*>(context->saved_data["graph"].toInt());
+    return {graph->Multiply(gradients[0]), at::Tensor()};
+  }
+};
+
+at::Tensor Hypergraph::Propagate(const at::Tensor& h) const {
+  return h.requires_grad() ? Propagation::apply(h, this) : Multiply(h);
+}
+
+at::Tensor Hypergraph::Freeze(const at::Tensor& h) const {
+  const at::Tensor scaled = h * scale_;
+  return at::cat({scaled, EdgeSums(scaled)});
+}
+
+Attachment Hypergraph::Attach(std::span<const Placement> placements,
+                              const at::Tensor& frozen) const {
+  const float own_share = 1 / static_cast<float>(k_ + 1);
+  const float joined_share = 1 / static_cast<float>(k_ + 2);
+  std::vector<int64_t> rows, starts;
+  std::vector<float> weights, self_weights;
+  for (const Placement& placement : placements) {
+    float joined = 0;
+    for (const Neighbourhood& near : placement) joined += static_cast<float>(near.joined.size());
+    const float degree = 2 * kNumDescriptors + joined;
+    const float scale = 1 / std::sqrt(degree);
+    self_weights.push_back((kNumDescriptors * (1 + own_share) + joined * joined_share) / degree);
+    starts.push_back(std::ssize(rows));
+    for (int d = 0; d < kNumDescriptors; ++d) {
+      for (const Neighbour& neighbour : placement[d].nearest) rows.push_back(neighbour.index);
+      weights.resize(rows.size(), scale * own_share);
+      for (const int32_t centre : placement[d].joined) rows.push_back((1 + d) * size_ + centre);
+      weights.resize(rows.size(), scale * joined_share);
+    }
+  }
+  const auto upload = [&](const auto& values) { return at::tensor(values).to(frozen.device()); };
+  return {upload(at::ArrayRef(self_weights)).unsqueeze(1),
+          SumRows(frozen, upload(at::ArrayRef(rows)), upload(at::ArrayRef(starts)),
+                  upload(at::ArrayRef(weights)))};
+}
+
+}  // namespace bilayer

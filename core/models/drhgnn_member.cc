@@ -1,0 +1,116 @@
+#include "core/models/drhgnn_member.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+
+namespace bilayer {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DrhgnnShape, k, layers, hidden, alpha, lambda)
+
+namespace {
+
+Features GetFeatures(const Tensors& tensors, const std::string& name) {
+  Features values;
+  std::copy_n(Get(tensors, name, at::kFloat, {kNumFeatures}).const_data_ptr<float>(), kNumFeatures,
+              values.begin());
+  return values;
+}
+
+// A tensor of indices, each of which must be below `limit`.
+const at::Tensor& GetIndices(const Tensors& tensors, std::string_view name, at::IntArrayRef shape,
+                             int64_t limit) {
+  const at::Tensor& indices = Get(tensors, name, at::kInt, shape);
+  TORCH_CHECK(indices.min().item<int>() >= 0 && indices.max().item<int>() < limit, "the tensor '",
+              name, "' holds an index out of range");
+  return indices;
+}
+
+class DrhgnnMember final : public Member {
+ public:
+  DrhgnnMember(const StoredMember& stored, const DrhgnnShape& shape, std::span<const Codes> codes,
+               int classes, at::Device device)
+      : device_(device),
+        scaler_{GetFeatures(stored.tensors, "scaler.mean"),
+                GetFeatures(stored.tensors, "scaler.steps_per_unit")},
+        ids_(stored.settings.at("reference_ids")),
+        labels_(GetIndices(stored.tensors, "labels", {std::ssize(codes)}, classes)),
+        references_(codes, shape.k, device,
+                    {GetIndices(stored.tensors, "neighbours",
+                                {kNumDescriptors, std::ssize(codes), shape.k}, std::ssize(codes)),
+                     Get(stored.tensors, "radii", at::kInt, {kNumDescriptors, std::ssize(codes)})}),
+        network_(shape, Convert(Group(stored.tensors, "weights"), device, at::kFloat),
+                 references_.graph, Dequantise(codes, device)) {
+    TORCH_CHECK(ids_.size() == codes.size() && shape.k < std::ssize(codes),
+                "the references do not match their ids or K");
+  }
+
+  MemberScores Score(std::span<const Protein* const> proteins, bool with_nearest) const override {
+    std::vector<Codes> codes;
+    codes.reserve(proteins.size());
+    for (const Protein* protein : proteins)
+      codes.push_back(scaler_.Encode(Describe(protein->scores)));
+    const std::vector<Placement> placements = references_.Place(codes);
+    MemberScores scores{.logits = network_.Logits(Dequantise(codes, device_), placements).cpu()};
+    if (with_nearest) {
+      for (const Placement& placement : placements) scores.nearest.push_back(Nearest(placement));
+    }
+    return scores;
+  }
+
+ private:
+  // Distances in different descriptors do not compare, so ranks do: the K references that most
+  // descriptors agree on, and among equals the one that some descriptor ranks highest.
+  std::vector<NearReference> Nearest(const Placement& placement) const {
+    const size_t k = placement[0].nearest.size();
+    std::vector<int32_t> indices;
+    std::vector<NearReference> nearest;
+    for (size_t rank = 0; rank < k; ++rank) {
+      for (int d = 0; d < kNumDescriptors; ++d) {
+        const int32_t index = placement[d].nearest[rank].index;
+        const size_t slot = std::ranges::find(indices, index) - indices.begin();
+        if (slot == indices.size()) {
+          indices.push_back(index);
+          nearest.push_back({.id = ids_[index], .type = labels_.const_data_ptr<int32_t>()[index]});
+        }
+        nearest[slot].descriptors.push_back(kDescriptors[d].name);
+      }
+    }
+    std::ranges::stable_sort(nearest, std::greater(),
+                             [](const NearReference& near) { return near.descriptors.size(); });
+    nearest.resize(k);
+    return nearest;
+  }
+
+  const at::Device device_;
+  const Scaler scaler_;
+  const std::vector<std::string> ids_;
+  const at::Tensor labels_;
+  const References references_;
+  const FrozenDrhgnn network_;
+};
+
+}  // namespace
+
+StoredMember StoreDrhgnn(const TrainedDrhgnn& trained) {
+  StoredMember stored{
+      .settings = {{"shape", trained.shape}, {"reference_ids", trained.ids}},
+      .tensors = {
+          {"scaler.mean", at::tensor(at::ArrayRef<float>(trained.scaler.mean))},
+          {"scaler.steps_per_unit", at::tensor(at::ArrayRef<float>(trained.scaler.steps_per_unit))},
+          {"codes", CodesView(trained.codes).clone()},
+          {"labels", at::tensor(at::ArrayRef(trained.labels))},
+          {"neighbours", trained.lists.neighbours},
+          {"radii", trained.lists.radii}}};
+  AddGroup(Convert(trained.weights, at::kCPU, at::kHalf), "weights", stored.tensors);
+  return stored;
+}
+
+std::unique_ptr<Member> LoadDrhgnn(const StoredMember& stored, int classes, at::Device device) {
+  const at::Tensor& codes = Get(stored.tensors, "codes", at::kChar, {-1, kNumFeatures});
+  return std::make_unique<DrhgnnMember>(
+      stored, stored.settings.at("shape").get<DrhgnnShape>(),
+      std::span(static_cast<const Codes*>(codes.const_data_ptr()), codes.size(0)), classes, device);
+}
+
+}  // namespace bilayer

@@ -1,0 +1,81 @@
+// A loaded model: the one path from proteins to predictions. This header is free of LibTorch.
+//
+//   ABSL_ASSIGN_OR_RETURN(auto model, Model::Load("default.safetensors", "cpu"));
+//   ABSL_ASSIGN_OR_RETURN(auto predictions, model->Predict({{&protein, &options}}));
+
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/io/protein.h"
+
+namespace bilayer {
+
+struct ModelInfo {
+  std::string id;  // The first 12 digits of the checksum.
+  std::string checksum;
+  int format_version = 0;
+  std::string architecture;
+  std::vector<std::string> classes;
+  std::vector<std::string> members;
+  std::string training;  // JSON: the data and settings that it was trained with.
+  std::string device;
+};
+
+struct PredictOptions {
+  std::string member;  // Empty for the whole model.
+  bool with_nearest = false;
+};
+
+struct Query {
+  const Protein* protein;         // Has passed CheckProtein().
+  const PredictOptions* options;  // Has passed CheckOptions().
+};
+
+struct NearReference {
+  std::string id;
+  int type = 0;                               // An index into the classes.
+  std::vector<std::string_view> descriptors;  // Those in which it is one of the K nearest.
+};
+
+struct Prediction {
+  absl::Status status;  // Not OK if this model cannot read this protein; then the rest is unset.
+  std::vector<float> probabilities;  // One for each class.
+  int type = 0;                      // The likeliest class.
+  std::vector<NearReference> nearest;
+};
+
+// Immutable and thread-safe. A prediction does not depend on the other queries in its call.
+class Model {
+ public:
+  // `device` is "auto", "cpu", "cuda" or "cuda:N". A protein is run through the model before it is
+  // returned, so one that loads also works.
+  static absl::StatusOr<std::unique_ptr<const Model>> Load(const std::string& path,
+                                                           const std::string& device);
+  ~Model();
+
+  const ModelInfo& info() const { return info_; }
+
+  absl::Status CheckOptions(const PredictOptions& options) const;
+
+  // Blocks, and computes on the calling thread. Fails only if LibTorch or the device does.
+  absl::StatusOr<std::vector<Prediction>> Predict(std::span<const Query> queries) const;
+
+ private:
+  struct Parts;
+  Model();
+
+  ModelInfo info_;
+  std::unique_ptr<Parts> parts_;
+};
+
+// Sets how many threads LibTorch may use for one operation, in this and every later thread.
+void SetTorchThreads(int threads);
+
+}  // namespace bilayer

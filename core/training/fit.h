@@ -1,0 +1,31 @@
+// Trains a model from labelled proteins and writes its file. This header is free of LibTorch.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/training/dataset.h"
+
+namespace bilayer {
+
+struct FitOptions {
+  std::string architecture;
+  std::string labels;  // See ReadLabels().
+  std::string out;
+  int epochs = 0;  // 0 for the architecture's own choice.
+  uint64_t seed = 0;
+  std::string device = "auto";
+  int threads = 1;
+  double checkpoint_seconds = 30;
+};
+
+std::vector<std::string> Architectures();
+
+// Blocks. Checkpoints go to the folder "<out>.checkpoints", from which the same call resumes, and
+// which is removed once the model is written.
+absl::Status Fit(const FitOptions& options, const Report& report);
+
+}  // namespace bilayer
