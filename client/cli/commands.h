@@ -1,0 +1,32 @@
+// The commands of `bilayer`. Each writes results to standard output and the rest to standard error.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "client/cli/outcome.h"
+#include "client/cli/table_writer.h"
+#include "client/options.h"
+#include "client/private_server.h"
+#include "proto/api.h"
+
+namespace bilayer {
+
+struct CommandOptions {
+  std::vector<std::string> paths;
+  std::string labels;
+  ClientOptions client{.address = ""};  // With no address, a private server is started.
+  PrivateServerOptions private_server;
+  v1::PredictOptions predict;
+  Format format = Format::kTsv;
+  bool strict = false;
+};
+
+ExitStatus RunPredict(const CommandOptions& options);
+ExitStatus RunFeatures(const CommandOptions& options);
+ExitStatus RunEvaluate(const CommandOptions& options);
+ExitStatus RunInfo(const CommandOptions& options);
+
+}  // namespace bilayer

@@ -1,0 +1,15 @@
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(stem ${generated}/bilayer/v1/bilayer)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+  OUTPUT ${stem}.pb.cc ${stem}.pb.h ${stem}.grpc.pb.cc ${stem}.grpc.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out ${generated} --grpc_out ${generated}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> bilayer/v1/bilayer.proto
+  DEPENDS bilayer/v1/bilayer.proto)
+
+bilayer_library(bilayer_proto DIRECTORY proto
+  SOURCES ${stem}.pb.cc ${stem}.grpc.pb.cc
+  PUBLIC bilayer_io gRPC::grpc++ protobuf::libprotobuf)
+target_include_directories(bilayer_proto SYSTEM PUBLIC ${generated})
+target_compile_definitions(bilayer_proto PUBLIC BILAYER_VERSION="${PROJECT_VERSION}")
+target_compile_options(bilayer_proto PRIVATE -w)

@@ -1,0 +1,89 @@
+#include "server/messages.h"
+
+#include <utf8_validity.h>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "core/features/descriptors.h"
+
+namespace bilayer {
+namespace {
+
+template <class Result>
+Result Start(const std::string& tag, const Record& record) {
+  Result result;
+  result.set_tag(tag);
+  // Protobuf refuses a whole message for one string that is not UTF-8.
+  result.set_id(utf8_range::IsStructurallyValid(record.id) ? record.id
+                                                           : absl::CHexEscape(record.id));
+  DescribeRecord(record, result);
+  return result;
+}
+
+}  // namespace
+
+PredictOptions FromMessage(const v1::PredictOptions& message) {
+  return {.member = message.member(), .with_nearest = message.with_nearest()};
+}
+
+Record FromMessage(const v1::Protein& message) {
+  Record record{.protein = {.residues = absl::AsciiStrToUpper(message.residues()),
+                            .scores = {message.scores().begin(), message.scores().end()}}};
+  record.status = CheckProtein(record.protein);
+  return record;
+}
+
+v1::ModelInfo ToMessage(const ModelInfo& info) {
+  v1::ModelInfo message;
+  message.set_id(info.id);
+  message.set_checksum(info.checksum);
+  message.set_format_version(info.format_version);
+  message.set_architecture(info.architecture);
+  message.mutable_classes()->Add(info.classes.begin(), info.classes.end());
+  message.mutable_members()->Add(info.members.begin(), info.members.end());
+  message.set_training(info.training);
+  message.set_device(info.device);
+  message.set_server_version(kVersion);
+  return message;
+}
+
+v1::Result StartResult(const std::string& tag, const Record& record, const ModelInfo& info) {
+  auto result = Start<v1::Result>(tag, record);
+  result.set_model_id(info.id);
+  return result;
+}
+
+void AddPrediction(const Prediction& prediction, const ModelInfo& info, v1::Result& result) {
+  SetStatus(prediction.status, result);
+  if (!prediction.status.ok()) return;
+  result.set_type(info.classes[prediction.type]);
+  result.set_prediction(result.type());
+  result.set_confidence(prediction.probabilities[prediction.type]);
+  result.set_evidence(v1::EVIDENCE_PSSM);
+  for (size_t i = 0; i < info.classes.size(); ++i) {
+    v1::ClassProbability& entry = *result.add_probabilities();
+    entry.set_type(info.classes[i]);
+    entry.set_probability(prediction.probabilities[i]);
+  }
+  for (const NearReference& near : prediction.nearest) {
+    v1::Reference& reference = *result.add_nearest();
+    reference.set_id(near.id);
+    reference.set_type(info.classes[near.type]);
+    for (const std::string_view name : near.descriptors) reference.add_descriptors(name);
+  }
+}
+
+v1::FeatureResult ExtractFeatures(const std::string& tag, const Record& record) {
+  auto result = Start<v1::FeatureResult>(tag, record);
+  if (!record.status.ok()) return result;
+  const absl::StatusOr<Features> values = DescribeProtein(record.protein);
+  SetStatus(values.status(), result);
+  if (values.ok()) result.mutable_values()->Add(values->begin(), values->end());
+  return result;
+}
+
+void AddFeatureNames(v1::ExtractFeaturesResponse& response) {
+  for (std::string& name : FeatureNames()) response.add_names(std::move(name));
+}
+
+}  // namespace bilayer

@@ -1,0 +1,153 @@
+#include "server/stream_call.h"
+
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "proto/status.h"
+#include "server/job.h"
+
+namespace bilayer {
+namespace {
+
+// A stream stops reading while it holds this much that it has not yet answered.
+constexpr size_t kWindowRequests = 64;
+constexpr size_t kWindowBytes = size_t{16} << 20;
+
+class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse> {
+ public:
+  StreamCall(const Model& model, Batcher& batcher) : model_(model), batcher_(batcher) {
+    StartSendInitialMetadata();
+    Update([] {});
+  }
+
+  void OnReadDone(bool ok) override {
+    if (!ok) {
+      Update([&] { read_ = Read::kEnded; });
+      return;
+    }
+    auto owned = std::make_unique<Exchange>(*this, std::move(incoming_));
+    Exchange& exchange = *owned;
+    absl::Status status = exchange.job.Check(model_);
+    Update([&] {
+      // A read that was already under way can complete after the call has been finished.
+      if (abandoned_) status = absl::CancelledError();
+      bytes_ += exchange.bytes;
+      exchanges_.push_back(std::move(owned));
+      if (!status.ok()) exchange.outcome = status;
+      read_ = status.ok() ? Read::kIdle : Read::kEnded;
+    });
+    if (status.ok()) batcher_.Submit(exchange.job, exchange.job.Residues(), flow_);
+  }
+
+  void OnWriteDone(bool ok) override {
+    Update([&] {
+      writing_ = false;
+      if (!ok) Abandon(absl::CancelledError());
+      PopExchange();
+    });
+  }
+
+  void OnCancel() override {
+    Update([&] { Abandon(absl::CancelledError()); });
+  }
+
+  void OnDone() override { delete this; }
+
+ private:
+  enum class Read : uint8_t { kIdle, kPending, kEnded };
+
+  struct Exchange {
+    Exchange(StreamCall& call, v1::PredictRequest incoming)
+        : request(std::move(incoming)),
+          bytes(request.ByteSizeLong()),
+          job(request, response,
+              {.abandoned = [&call] { return call.abandoned_.load(); },
+               .done =
+                   [this, &call](const absl::Status& status) {
+                     call.Update([&] { outcome = status; });
+                   }}) {}
+
+    const v1::PredictRequest request;
+    const size_t bytes;
+    v1::PredictResponse response;
+    Job job;
+    std::optional<absl::Status> outcome;  // Set once the batcher has let go of the job.
+  };
+
+  // Makes a change under the lock, then starts whatever that allows. gRPC is called with no lock
+  // held, since it may run the next reaction at once. The call ends only when no other thread is
+  // still starting something, and this object may be gone as soon as it has.
+  void Update(absl::FunctionRef<void()> change) {
+    mutex_.lock();
+    change();
+    if (std::exchange(steering_, true)) {
+      mutex_.unlock();
+      return;
+    }
+    while (const std::function<void()> step = NextStep()) {
+      mutex_.unlock();
+      step();
+      mutex_.lock();
+    }
+    steering_ = false;
+    const bool over = exchanges_.empty() && (read_ == Read::kEnded || abandoned_);
+    const bool finish = over && !std::exchange(finished_, true);
+    const absl::Status status = status_;
+    mutex_.unlock();
+    if (finish) Finish(ToGrpc(status));
+  }
+
+  std::function<void()> NextStep() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    while (!writing_ && !exchanges_.empty()) {
+      const Exchange& first = *exchanges_.front();
+      if (!first.outcome) break;
+      if (!first.outcome->ok()) Abandon(*first.outcome);
+      if (!abandoned_) {
+        writing_ = true;
+        return [this, &first] { StartWrite(&first.response); };
+      }
+      PopExchange();
+    }
+    if (read_ == Read::kIdle && !abandoned_ && exchanges_.size() < kWindowRequests &&
+        bytes_ < kWindowBytes) {
+      read_ = Read::kPending;
+      return [this] { StartRead(&incoming_); };
+    }
+    return nullptr;
+  }
+
+  void Abandon(const absl::Status& cause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    status_.Update(cause);
+    abandoned_ = true;
+  }
+
+  void PopExchange() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    bytes_ -= exchanges_.front()->bytes;
+    exchanges_.pop_front();
+  }
+
+  const Model& model_;
+  Batcher& batcher_;
+  Batcher::Flow flow_;
+  v1::PredictRequest incoming_;
+  std::atomic<bool> abandoned_ = false;
+
+  absl::Mutex mutex_;
+  std::deque<std::unique_ptr<Exchange>> exchanges_ ABSL_GUARDED_BY(mutex_);
+  size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  Read read_ ABSL_GUARDED_BY(mutex_) = Read::kIdle;
+  bool writing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool steering_ ABSL_GUARDED_BY(mutex_) = false;
+  bool finished_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::Status status_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace
+
+grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* StartStreamCall(
+    const Model& model, Batcher& batcher) {
+  return new StreamCall(model, batcher);
+}
+
+}  // namespace bilayer
