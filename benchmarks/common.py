@@ -1,0 +1,61 @@
+"""What the benchmarks share: the programs, the data, a server and a clock."""
+
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BIN = ROOT / "build/bin"
+
+
+def data_folder() -> Path:
+    folder = subprocess.check_output([ROOT / "scripts/data"], text=True).strip()
+    if not folder:
+        raise SystemExit("this needs the benchmark data in ../shared")
+    return Path(folder)
+
+
+@dataclass
+class Server:
+    address: str
+    pid: int
+
+    def memory_mb(self, field: str = "VmHWM") -> float:
+        found = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
+        assert found
+        return int(found[1]) / 1000
+
+
+@contextmanager
+def server(*arguments: str) -> Iterator[Server]:
+    command = [str(BIN / "bilayer-server"), "--listen", "127.0.0.1:0", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr
+        try:
+            port = next(m[1] for line in process.stderr if (m := re.search(r"port=(\d+)", line)))
+            yield Server(f"127.0.0.1:{port}", process.pid)
+        finally:
+            process.kill()
+
+
+def bilayer(*arguments: str | Path) -> str:
+    return subprocess.check_output([BIN / "bilayer", *arguments], text=True)
+
+
+def time_in_turn(work: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Runs each once to warm up, then all in turn. Prints and returns the median seconds."""
+    seconds: dict[str, list[float]] = {name: [] for name in work}
+    for _ in range(rounds + 1):
+        for name, run in work.items():
+            start = time.perf_counter()
+            run()
+            seconds[name].append(time.perf_counter() - start)
+    medians = {name: statistics.median(times[1:]) for name, times in seconds.items()}
+    for name, times in seconds.items():
+        print(f"{name}: {medians[name]:.3f} s ({min(times[1:]):.3f} to {max(times[1:]):.3f})")
+    return medians

@@ -1,0 +1,166 @@
+#include <random>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "core/io/machine.h"
+#include "core/io/paths.h"
+#include "core/io/record_reader.h"
+#include "tests/support/proteins.h"
+
+namespace bilayer {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+
+std::vector<Record> ReadAll(std::string_view text) {
+  RecordReader reader = RecordReader::FromText("folder/P1.pssm", text);
+  std::vector<Record> records;
+  while (std::optional<Record> record = reader.Next()) records.push_back(*std::move(record));
+  return records;
+}
+
+void ExpectReads(std::string_view text, const Protein& expected) {
+  const std::vector<Record> records = ReadAll(text);
+  ASSERT_EQ(records.size(), 1);
+  ASSERT_THAT(records[0].status, IsOk());
+  EXPECT_EQ(records[0].protein.residues, expected.residues);
+  EXPECT_EQ(records[0].protein.scores, expected.scores);
+}
+
+std::string ErrorOf(std::string_view text) {
+  return std::string(ReadAll(text)[0].status.message());
+}
+
+TEST(PssmReader, ReadsEveryWidthEvenWhereScoresTouch) {
+  const Protein protein = RandomProtein(50, 1);
+  ASSERT_THAT(PssmText(protein, 3), testing::ContainsRegex("[0-9]-1[01]"));
+  for (const int width : {3, 4, 5, 9}) ExpectReads(PssmText(protein, width), protein);
+}
+
+TEST(PssmReader, ReadsFilesAsPeopleSaveThem) {
+  const Protein protein = RandomProtein(30, 2);
+  const std::string text = PssmText(protein);
+  ExpectReads(absl::StrReplaceAll(text, {{"\n", "\r\n"}}), protein);
+  ExpectReads(absl::StrReplaceAll(text, {{"\n", "\n\n"}}), protein);
+  ExpectReads(absl::StrReplaceAll(text, {{" ", "\t"}}), protein);
+  ExpectReads(absl::StrReplaceAll(text, {{"1.25", "inf"}, {"\n   ", "\n"}}), protein);
+  ExpectReads(absl::AsciiStrToLower(text), protein);
+  ExpectReads("\xEF\xBB\xBFMy protein\n" + text, protein);
+}
+
+TEST(PssmReader, TakesColumnOrderFromTheHeader) {
+  Protein protein = RandomProtein(20, 3);
+  const std::string text = absl::StrReplaceAll(PssmText(protein), {{"A   R", "R   A"}});
+  for (size_t i = 0; i < protein.scores.size(); i += 20)
+    std::swap(protein.scores[i], protein.scores[i + 1]);
+  ExpectReads(text, protein);
+}
+
+TEST(PssmReader, ReadsMinusInfinityAndDropsAFinalStop) {
+  Protein protein = RandomProtein(25, 4);
+  protein.scores[3] = -128;
+  protein.residues.back() = '*';
+  const std::string text = absl::StrReplaceAll(PssmText(protein), {{"-128", "  -I"}});
+  protein.residues.pop_back();
+  protein.scores.resize(protein.residues.size() * 20);
+  ExpectReads(text, protein);
+}
+
+TEST(PssmReader, NamesTheLineAndTheCause) {
+  Protein protein = RandomProtein(30, 5);
+  protein.scores[42] = 99;
+  const std::string text = PssmText(protein);
+  const auto with = [&](std::string_view cell) {
+    return absl::StrReplaceAll(text, {{"  99", cell}});
+  };
+  EXPECT_EQ(ErrorOf(""), "line 1: the file is empty");
+  EXPECT_THAT(ErrorOf("\nBLAST failed\n"), testing::StartsWith("line 2: not "));
+  EXPECT_EQ(ErrorOf(text.substr(0, text.find("  99"))), "line 6: the file is cut off inside row 3");
+  EXPECT_THAT(ErrorOf(with(" 1.5")), testing::MatchesRegex("line 6: found '1.5.*score 3 of 20.*"));
+  EXPECT_THAT(ErrorOf(with(" 128")), HasSubstr("from -128 to 127"));
+  EXPECT_THAT(ErrorOf(with(" 1001")), HasSubstr("from -128 to 127"));
+  EXPECT_EQ(ErrorOf(with("")), "line 6: found 43 fields, expected 44");
+  EXPECT_THAT(ErrorOf(absl::StrReplaceAll(text, {{"\n    4 ", "\n    3 "}})),
+              HasSubstr("follows position 3"));
+}
+
+TEST(PssmReader, FlagsAFileThatMayEndEarly) {
+  const std::string text = PssmText(RandomProtein(30, 6));
+  EXPECT_THAT(ReadAll(text.substr(0, text.find("   26 ")))[0].protein.cautions,
+              ElementsAre(Field(&Caution::flag, "no-footer")));
+}
+
+TEST(PssmReader, EnforcesTheLengthLimits) {
+  EXPECT_THAT(ReadAll(PssmText(RandomProtein(19, 7)))[0].status,
+              StatusIs(absl::StatusCode::kOutOfRange));
+  EXPECT_THAT(ReadAll(PssmText(RandomProtein(kMaxResidues, 7)))[0].status, IsOk());
+  EXPECT_THAT(ErrorOf(PssmText(RandomProtein(kMaxResidues + 1, 7))), HasSubstr("limit of 100000"));
+  EXPECT_THAT(ErrorOf(std::string(kMaxLineBytes, 'x')), HasSubstr("limit of 16 MiB"));
+}
+
+TEST(RecordReader, ABadMatrixCostsOnlyItself) {
+  const std::string good = PssmText(RandomProtein(30, 8));
+  const std::vector<Record> records = ReadAll(good + good.substr(0, 900) + good);
+  ASSERT_THAT(records, ElementsAre(Field(&Record::id, "P1#1"), Field(&Record::id, "P1#2"),
+                                   Field(&Record::id, "P1#3")));
+  for (const Record& record : records) {
+    EXPECT_EQ(record.status.ok(), record.index != 1);
+    EXPECT_EQ(record.last, record.index == 2);
+  }
+}
+
+TEST(RecordReader, DamageNeverGivesAMalformedProtein) {
+  const std::string text = PssmText(RandomProtein(25, 9), 3);
+  std::mt19937_64 random(9);
+  int refused = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string damaged = text.substr(0, trial % 2 == 0 ? text.size() : 1 + random() % text.size());
+    damaged[random() % damaged.size()] = static_cast<char>(random());
+    for (const Record& record : ReadAll(damaged)) {
+      ASSERT_TRUE(!record.status.ok() || CheckProtein(record.protein).ok());
+      refused += record.status.ok() ? 0 : 1;
+    }
+  }
+  EXPECT_GT(refused, 1500);
+}
+
+TEST(RecordReader, ReadsAFileLargerThanItsBuffer) {
+  const TempFolder folder;
+  const Protein protein = RandomProtein(3000, 10);
+  MultiFileReader reader({folder.Write("a", PssmText(protein)), folder.Path("absent")});
+  EXPECT_EQ(reader.Next().value_or(Record{}).protein.scores, protein.scores);
+  EXPECT_THAT(reader.Next().value_or(Record{}).status, StatusIs(absl::StatusCode::kNotFound));
+  EXPECT_EQ(reader.CountAll(), 2);
+}
+
+TEST(IdFromPath, DropsOnlyExtensionsThatNameAFormat) {
+  EXPECT_EQ(IdFromPath("a.b/P1.fasta.PSSM.gz"), "P1");
+  EXPECT_EQ(IdFromPath("NP_000001.2.pssm"), "NP_000001.2");
+  EXPECT_EQ(IdFromPath(".pssm"), ".pssm");
+  EXPECT_EQ(IdFromPath("-"), "stdin");
+}
+
+TEST(ListFiles, SortsSkipsHiddenFilesAndSurvivesALoop) {
+  const TempFolder folder;
+  const std::vector expected = {folder.Write("a", ""), folder.Write("b/c", ""),
+                                folder.Write("d", "")};
+  folder.Write(".hidden", "");
+  std::filesystem::create_directory_symlink("..", folder.Path("b/up"));
+  EXPECT_EQ(ListFiles({{folder.Path()}}), expected);
+}
+
+TEST(AvailableCpus, FollowsTheQuota) {
+  const TempFolder none, half, old;
+  none.Write("cpu.max", "max 100000\n");
+  half.Write("cpu.max", "50000 100000\n");
+  old.Write("cpu/cpu.cfs_quota_us", "100000\n");
+  old.Write("cpu/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(AvailableCpus(none.Path()), AvailableCpus(none.Path("absent")));
+  EXPECT_EQ(AvailableCpus(half.Path()), 1);
+  EXPECT_EQ(AvailableCpus(old.Path()), 1);
+}
+
+}  // namespace
+}  // namespace bilayer

@@ -1,0 +1,46 @@
+// Proteins and files for tests.
+
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/io/protein.h"
+#include "tests/support/status_matchers.h"
+
+namespace bilayer {
+
+// Residues drawn from `alphabet`, each of which scores well in its own column, with noise.
+Protein RandomProtein(int length, uint64_t seed, std::string_view alphabet = kAminoAcids);
+
+// The protein as PSI-BLAST's full layout, with scores `width` characters wide.
+std::string PssmText(const Protein& protein, int width = 4);
+
+std::string ShippedModelPath();
+
+// The unpacked benchmark data, or empty if this machine has none.
+std::filesystem::path BenchmarkData();
+
+// An empty folder that is removed with this object.
+class TempFolder {
+ public:
+  TempFolder();
+  ~TempFolder();
+
+  std::string Path(std::string_view name = "") const { return path_ / name; }
+  // Returns the file's path.
+  std::string Write(std::string_view name, std::string_view content) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string ReadFile(const std::string& path);
+
+}  // namespace bilayer

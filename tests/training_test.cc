@@ -1,0 +1,98 @@
+#include <stdexcept>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "core/models/model.h"
+#include "core/training/fit.h"
+#include "core/training/fit_drhgnn.h"
+#include "tests/support/proteins.h"
+
+namespace bilayer {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr std::string_view kOily = "AILMFVG", kCharged = "DEKRNQS";
+
+class Training : public testing::TestWithParam<std::string> {
+ protected:
+  Training() {
+    for (int i = 0; i < 12; ++i) {
+      folder_.Write(absl::StrCat("data/oily/o", i), PssmText(RandomProtein(40 + i, i, kOily)));
+      folder_.Write(absl::StrCat("data/charged/c", i),
+                    PssmText(RandomProtein(40 + i, i, kCharged)));
+    }
+  }
+
+  // Stops, as a crash would, at the first report that holds `stop_at`.
+  absl::Status Run(const std::string& out, uint64_t seed, std::string_view stop_at = "never") {
+    const FitOptions options{.architecture = GetParam(),
+                             .labels = folder_.Path("data"),
+                             .out = folder_.Path(out),
+                             .epochs = 12,
+                             .seed = seed,
+                             .device = "cpu",
+                             .checkpoint_seconds = stop_at == "never" ? 30.0 : 0.0};
+    return Fit(options, [&](std::string_view line) {
+      reports_.emplace_back(line);
+      if (absl::StrContains(line, stop_at)) throw std::runtime_error("stopped");
+    });
+  }
+
+  TempFolder folder_;
+  std::vector<std::string> reports_;
+};
+INSTANTIATE_TEST_SUITE_P(Each, Training, testing::ValuesIn(Architectures()));
+
+TEST_P(Training, LearnsALabsOwnClasses) {
+  ASSERT_THAT(Run("model", 0), IsOk());
+  const auto model = Model::Load(folder_.Path("model"), "cpu").value();
+  ASSERT_THAT(model->info().classes, testing::ElementsAre("charged", "oily"));
+  const Protein charged = RandomProtein(45, 100, kCharged), oily = RandomProtein(45, 101, kOily);
+  const PredictOptions options;
+  const auto predictions = model->Predict({{{&charged, &options}, {&oily, &options}}}).value();
+  EXPECT_GT(predictions[0].probabilities[0], 0.6);
+  EXPECT_GT(predictions[1].probabilities[1], 0.6);
+}
+
+TEST_P(Training, TheSeedDecidesTheFileEvenAcrossAStop) {
+  ASSERT_THAT(Run("unbroken", 1), IsOk());
+  ASSERT_THAT(Run("other", 2), IsOk());
+  ASSERT_FALSE(Run("resumed", 1, "epoch 1 of").ok());
+  EXPECT_FALSE(std::filesystem::exists(folder_.Path("resumed")));
+  ASSERT_THAT(Run("resumed", 1), IsOk());
+  EXPECT_THAT(reports_, Contains(HasSubstr("resuming after epoch 1")));
+  EXPECT_TRUE(ReadFile(folder_.Path("resumed")) == ReadFile(folder_.Path("unbroken")));
+  EXPECT_FALSE(ReadFile(folder_.Path("other")) == ReadFile(folder_.Path("unbroken")));
+  EXPECT_FALSE(std::filesystem::exists(folder_.Path("resumed.checkpoints")));
+}
+
+TEST(Dataset, ReportsTinyClassesAndConflicts) {
+  const Protein protein = RandomProtein(30, 1);
+  std::vector<std::string> reports;
+  const Dataset dataset =
+      MakeDataset({.proteins = {{"A", "peripheral", protein}, {"B", "single-pass-1", protein}}},
+                  [&](std::string_view line) { reports.emplace_back(line); })
+          .value();
+  EXPECT_THAT(dataset.classes, testing::ElementsAre("single-pass-1", "peripheral"));
+  EXPECT_THAT(reports, Contains(HasSubstr("conflicting labels: A (peripheral) and B")));
+  EXPECT_THAT(reports, Contains(HasSubstr("tiny class: 'peripheral' has only 1")));
+}
+
+TEST(Dataset, HoldsOutAFifthOfEachClass) {
+  Dataset dataset;
+  for (int i = 0; i < 54; ++i) {
+    dataset.examples.push_back({.protein = RandomProtein(20, i), .type = i < 50 ? 0 : 1});
+  }
+  const Split split = HoldOut(dataset.All(), 0);
+  EXPECT_EQ(split.kept.size(), 44);
+  EXPECT_THAT(split.held_out, testing::Each(testing::Field(&Example::type, 0)));
+}
+
+TEST(ChooseCheck, TakesTheLatestThatIsAsGoodAsTheBest) {
+  EXPECT_EQ(ChooseCheck({{0.5, 0.9, 0.895, 0.8}}, 900), 2);
+}
+
+}  // namespace
+}  // namespace bilayer
