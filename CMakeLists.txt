@@ -34,3 +34,6 @@ endif()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/bilayer)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/default.safetensors
      ${PROJECT_BINARY_DIR}/share/bilayer/default.safetensors SYMBOLIC)
+
+install(TARGETS bilayer bilayer-server bilayer-train)
+install(FILES models/default.safetensors LICENSE DESTINATION share/bilayer)

@@ -1,5 +1,6 @@
 """What the benchmarks share: the programs, the data, a server and a clock."""
 
+import csv
 import re
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / "build/bin"
+
+Row = dict[str, str]
 
 
 def data_folder() -> Path:
@@ -45,6 +48,15 @@ def server(*arguments: str) -> Iterator[Server]:
 
 def bilayer(*arguments: str | Path) -> str:
     return subprocess.check_output([BIN / "bilayer", *arguments], text=True)
+
+
+def rows(table: str) -> list[Row]:
+    return list(csv.DictReader(table.splitlines(), delimiter="\t"))
+
+
+def evaluate(*arguments: str | Path) -> list[list[Row]]:
+    """The summary, the classes and the confusion matrices."""
+    return [rows(table) for table in bilayer("evaluate", *arguments).split("\n\n")]
 
 
 def time_in_turn(work: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:

@@ -33,6 +33,15 @@ def main() -> None:
             rounds=15,
         )
         print(f"ratio: {medians['descriptors.py'] / medians['bilayer, drhgnn']:.1f}")
+        yeast = folder.parent / "proteomes/yeast.fasta"
+        time_in_turn(
+            {
+                "bilayer, default model": lambda: bilayer(*predict),
+                "one PSSM, private server": lambda: bilayer("predict", files[0]),
+                "yeast proteome, private server": lambda: bilayer("predict", yeast),
+            },
+            rounds=3,
+        )
         print(f"the server's peak memory: {warm.memory_mb():.0f} MB")
 
 

@@ -7,8 +7,14 @@ add_custom_command(
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> bilayer/v1/bilayer.proto
   DEPENDS bilayer/v1/bilayer.proto)
 
+set(health ${generated}/grpc/health/v1/health)
+add_custom_command(
+  OUTPUT ${health}.pb.cc ${health}.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out ${generated} grpc/health/v1/health.proto
+  DEPENDS grpc/health/v1/health.proto)
+
 bilayer_library(bilayer_proto DIRECTORY proto
-  SOURCES ${stem}.pb.cc ${stem}.grpc.pb.cc
+  SOURCES ${health}.pb.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
   PUBLIC bilayer_io gRPC::grpc++ protobuf::libprotobuf)
 target_include_directories(bilayer_proto SYSTEM PUBLIC ${generated})
 target_compile_definitions(bilayer_proto PUBLIC BILAYER_VERSION="${PROJECT_VERSION}")

@@ -61,7 +61,7 @@ std::vector<int64_t> Job::Residues() const {
   std::vector<int64_t> residues;
   residues.reserve(inputs_.size());
   for (const v1::Input& input : inputs_) {
-    residues.push_back(std::max({kLeast, EstimateResidues(input.file().content()),
+    residues.push_back(std::max({kLeast, RecordReader::EstimateResidues(input.file().content()),
                                  std::ssize(input.protein().residues()),
                                  std::ssize(input.protein().scores()) / kNumAminoAcids}));
   }

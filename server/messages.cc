@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "core/features/descriptors.h"
+#include "core/io/sequence.h"
 
 namespace bilayer {
 namespace {
@@ -23,13 +24,24 @@ Result Start(const std::string& tag, const Record& record) {
 }  // namespace
 
 PredictOptions FromMessage(const v1::PredictOptions& message) {
-  return {.member = message.member(), .with_nearest = message.with_nearest()};
+  PredictOptions options{.member = message.member(),
+                         .assume_membrane = message.assume_membrane(),
+                         .with_nearest = message.with_nearest()};
+  if (message.has_gate_threshold()) options.gate_threshold = message.gate_threshold();
+  return options;
 }
 
 Record FromMessage(const v1::Protein& message) {
-  Record record{.protein = {.residues = absl::AsciiStrToUpper(message.residues()),
-                            .scores = {message.scores().begin(), message.scores().end()}}};
-  record.status = CheckProtein(record.protein);
+  Record record;
+  if (message.scores().empty()) {
+    SequenceBuilder sequence;
+    record.status = sequence.Append(message.residues());
+    if (record.status.ok()) record.protein = std::move(sequence).Finish();
+  } else {
+    record.protein = {.residues = absl::AsciiStrToUpper(message.residues()),
+                      .scores = {message.scores().begin(), message.scores().end()}};
+  }
+  record.status.Update(CheckProtein(record.protein));
   return record;
 }
 
@@ -41,6 +53,7 @@ v1::ModelInfo ToMessage(const ModelInfo& info) {
   message.set_architecture(info.architecture);
   message.mutable_classes()->Add(info.classes.begin(), info.classes.end());
   message.mutable_members()->Add(info.members.begin(), info.members.end());
+  message.set_has_gate(info.has_gate);
   message.set_training(info.training);
   message.set_device(info.device);
   message.set_server_version(kVersion);
@@ -57,9 +70,12 @@ void AddPrediction(const Prediction& prediction, const ModelInfo& info, v1::Resu
   SetStatus(prediction.status, result);
   if (!prediction.status.ok()) return;
   result.set_type(info.classes[prediction.type]);
-  result.set_prediction(result.type());
-  result.set_confidence(prediction.probabilities[prediction.type]);
-  result.set_evidence(v1::EVIDENCE_PSSM);
+  result.set_prediction(prediction.is_membrane ? result.type() : kNonMembrane);
+  result.set_confidence(prediction.confidence);
+  if (prediction.p_membrane) result.set_p_membrane(*prediction.p_membrane);
+  result.set_evidence(prediction.evidence == Evidence::kPssm ? v1::EVIDENCE_PSSM
+                                                             : v1::EVIDENCE_SEQUENCE);
+  AddCautions(prediction.cautions, result);
   for (size_t i = 0; i < info.classes.size(); ++i) {
     v1::ClassProbability& entry = *result.add_probabilities();
     entry.set_type(info.classes[i]);

@@ -3,6 +3,7 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 
+#include "grpc/health/v1/health.pb.h"
 #include "proto/api.h"
 #include "server/service.h"
 
@@ -16,6 +17,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Model& model,
   server->service_ =
       std::make_unique<ClassifierService>(model, BatcherOptions{.workers = options.threads});
 
+  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;

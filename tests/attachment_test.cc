@@ -152,7 +152,8 @@ int64_t InsertAndRecompute(const Tensors& weights, const at::Tensor& x,
 TEST(Attachment, GivesTheSameClassAsInsertAndRecompute) {
   if (BenchmarkData().empty()) GTEST_SKIP() << "needs the benchmark data";
   constexpr size_t kProteins = 300;
-  const LabelledProteins test = ReadLabelledProteins(BenchmarkData() / "dataset1/test.tsv").value();
+  const LabelledProteins test =
+      ReadLabelledProteins({BenchmarkData() / "dataset1/test.tsv"}).value();
   const Tensors stored = Group(ReadModelFile(ShippedModelPath()).value().tensors, "drhgnn");
   const Tensors weights = Convert(Group(stored, "weights"), at::kCPU, at::kFloat);
   Scaler scaler;

@@ -41,7 +41,7 @@ TEST(LabelledProteins, FoldersGiveClassesAndFaultsCostOnlyThemselves) {
     folder.Write(name, pssm);
   }
   folder.Write("out/D.pssm", "");
-  const absl::StatusOr<LabelledProteins> set = ReadLabelledProteins(folder.Path());
+  const absl::StatusOr<LabelledProteins> set = ReadLabelledProteins({folder.Path()});
   ASSERT_TRUE(set.ok());
   EXPECT_THAT(set->proteins,
               ElementsAre(Field(&LabelledProtein::label, "in"), Field(&LabelledProtein::id, "C")));

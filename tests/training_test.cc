@@ -28,7 +28,7 @@ class Training : public testing::TestWithParam<std::string> {
   // Stops, as a crash would, at the first report that holds `stop_at`.
   absl::Status Run(const std::string& out, uint64_t seed, std::string_view stop_at = "never") {
     const FitOptions options{.architecture = GetParam(),
-                             .labels = folder_.Path("data"),
+                             .labels = {folder_.Path("data")},
                              .out = folder_.Path(out),
                              .epochs = 12,
                              .seed = seed,

@@ -21,9 +21,12 @@ int Main(int argc, char** argv) {
   fit.add_option("--labels", options.labels,
                  "A table with the columns id, label and pssm, or a folder of class folders")
       ->required();
+  fit.add_option("--fasta", options.fasta, "Sequences of the proteins that have no PSSM");
+  fit.add_option("--gate-labels", options.gate_labels,
+                 "Train the membrane gate on tables of membrane and non-membrane proteins");
   fit.add_option("--out", options.out, "The model file to write")->required();
   fit.add_option("--epochs", options.epochs,
-                 "Train this long (default: chosen on held-out proteins)")
+                 "Train every member this long (default: each one's own choice)")
       ->check(CLI::Range(1, 1'000'000));
   fit.add_option("--seed", options.seed, "Seeds the split, the weights and the batches")
       ->capture_default_str();
@@ -39,6 +42,7 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
+  KeepFreedMemory(1 << 30);
   const absl::Status status =
       Fit(options, [](std::string_view line) { std::cerr << line << '\n'; });
   if (status.ok()) return 0;

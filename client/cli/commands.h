@@ -16,7 +16,8 @@ namespace bilayer {
 
 struct CommandOptions {
   std::vector<std::string> paths;
-  std::string labels;
+  std::vector<std::string> labels;
+  std::vector<std::string> fasta;
   ClientOptions client{.address = ""};  // With no address, a private server is started.
   PrivateServerOptions private_server;
   v1::PredictOptions predict;

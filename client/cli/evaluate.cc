@@ -13,9 +13,10 @@ namespace bilayer {
 namespace {
 
 // Leaves out proteins whose label the model could never give.
-void DropUnknownLabels(const v1::ModelInfo& model, LabelledProteins& set) {
+void DropUnknownLabels(const v1::ModelInfo& model, const Scorecard& scorecard,
+                       LabelledProteins& set) {
   std::erase_if(set.proteins, [&](const LabelledProtein& one) {
-    if (std::ranges::count(model.classes(), one.label) > 0) return false;
+    if (scorecard.Knows(one.label)) return false;
     set.left_out.push_back(absl::InvalidArgumentError(
         absl::StrCat(one.id, ": the label '", one.label, "' is not one of ",
                      absl::StrJoin(model.classes(), ", "))));
@@ -26,12 +27,14 @@ void DropUnknownLabels(const v1::ModelInfo& model, LabelledProteins& set) {
 }  // namespace
 
 ExitStatus RunEvaluate(const CommandOptions& options) {
-  absl::StatusOr<LabelledProteins> set = ReadLabelledProteins(options.labels);
+  absl::StatusOr<LabelledProteins> set =
+      ReadLabelledProteins(options.labels, options.fasta, Prefer::kSequence);
   if (!set.ok()) return NothingRan(set.status());
   const absl::StatusOr<Session> session = OpenSession(options);
   if (!session.ok()) return NothingRan(session.status());
   const v1::ModelInfo& model = session->client->model();
-  DropUnknownLabels(model, *set);
+  Scorecard scorecard(model);
+  DropUnknownLabels(model, scorecard, *set);
 
   constexpr int kMostTold = 20;
   int not_scored = 0;
@@ -40,7 +43,6 @@ ExitStatus RunEvaluate(const CommandOptions& options) {
   };
   for (const absl::Status& cause : set->left_out) leave_out(cause.message());
 
-  Scorecard scorecard(model);
   Tally tally;
   auto unsent = set->proteins.begin(), unanswered = unsent;
   absl::Status status = session->client->PredictAll(
@@ -52,10 +54,10 @@ ExitStatus RunEvaluate(const CommandOptions& options) {
       },
       [&](const v1::Result& result) {
         tally.Add(result.status());
-        if (result.status() == v1::STATUS_OK) {
-          scorecard.Add(unanswered->label, result);
-        } else {
+        if (result.status() != v1::STATUS_OK) {
           leave_out(absl::StrCat(result.id(), ": ", result.message()));
+        } else if (!scorecard.Add(unanswered->label, result)) {
+          leave_out(absl::StrCat(result.id(), ": it has no type, and no gate ran"));
         }
         ++unanswered;
         return absl::OkStatus();

@@ -21,6 +21,7 @@ ExitStatus RunInfo(const CommandOptions& options) {
   add("architecture", model.architecture());
   add("members", absl::StrJoin(model.members(), ","));
   add("classes", absl::StrJoin(model.classes(), ","));
+  add("gate", model.has_gate() ? "yes" : "no");
   add("device", model.device());
   add("server_version", model.server_version());
   add("training", model.training());

@@ -46,13 +46,18 @@ void AddPredictOptions(CLI::App& command, CommandOptions& options) {
   command.add_flag_callback(
       "--assume-membrane", [&] { options.predict.set_assume_membrane(true); },
       "Take every protein to be a membrane protein");
+  command
+      .add_option_function<float>(
+          "--gate-threshold", [&](float value) { options.predict.set_gate_threshold(value); },
+          "Call a protein non-membrane when p_membrane is below this (default: 0.5)")
+      ->check(CLI::Range(0.0, 1.0));
   AddStrictOption(command, options);
 }
 
 ExitStatus Main(int argc, char** argv) {
   CommandOptions options;
   ExitStatus status = ExitStatus::kOk;
-  CLI::App app("Tells a membrane protein's type from its PSSM.", "bilayer");
+  CLI::App app("Tells a membrane protein's type from its PSSM or sequence.", "bilayer");
   app.set_version_flag("--version", std::string(kVersion));
   app.require_subcommand(1);
   const auto add_command = [&](const char* name, const char* help, auto* run) -> CLI::App& {
@@ -74,6 +79,7 @@ ExitStatus Main(int argc, char** argv) {
       .add_option("--labels", options.labels,
                   "A table with the columns id, label and pssm, or a folder of class folders")
       ->required();
+  evaluate.add_option("--fasta", options.fasta, "Score these sequences, and not the PSSMs");
   AddPredictOptions(evaluate, options);
 
   AddServerOptions(add_command("info", "Describe the model", RunInfo), options);

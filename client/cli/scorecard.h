@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -12,22 +13,34 @@
 
 namespace bilayer {
 
+// Scores up to three things: `type` among membrane proteins, the gated `prediction`, and the `gate`
+// alone. With a gate, a label may also be "non-membrane", or "membrane" for one of unknown type.
 class Scorecard {
  public:
   explicit Scorecard(const v1::ModelInfo& model);
 
-  // `label` is one of the model's classes, and `result` is OK.
-  void Add(const std::string& label, const v1::Result& result);
-  bool empty() const { return types_.total() == 0; }
+  bool Knows(const std::string& label) const;
+  // `label` is known, and `result` is OK. False if the result says nothing about this label.
+  bool Add(const std::string& label, const v1::Result& result);
+  bool empty() const;
 
-  // Writes the summary, each class's metrics and the confusion matrix.
+  // Writes the summary, each class's metrics and the confusion matrices.
   absl::Status Write(std::FILE* out, Format format, int not_scored) const;
 
  private:
-  int IndexOf(const std::string& name) const;
+  struct Score {
+    Score(std::string score_name, std::vector<std::string> class_names);
+    // False unless both are among the classes.
+    bool Add(std::string_view truth, std::string_view called, double confidence);
 
-  std::vector<std::string> classes_;
-  ConfusionMatrix types_;
+    std::string name;
+    std::vector<std::string> classes;
+    ConfusionMatrix matrix;
+    Calibration calibration;
+  };
+
+  bool has_gate_;
+  Score type_, prediction_, gate_;
 };
 
 }  // namespace bilayer

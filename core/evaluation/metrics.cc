@@ -1,5 +1,6 @@
 #include "core/evaluation/metrics.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -49,7 +50,7 @@ double ConfusionMatrix::MacroF1() const {
   for (int i = 0; i < classes(); ++i) {
     const ClassMetrics metrics = ForClass(i);
     sum += metrics.f1;
-    if (metrics.support + metrics.predicted > 0) ++present;
+    if (metrics.support > 0) ++present;
   }
   return Ratio(sum, present);
 }
@@ -66,6 +67,28 @@ double ConfusionMatrix::Mcc() const {
     predicted_squares += predicted * predicted;
   }
   return Ratio(Accuracy() - chance, std::sqrt((1 - truth_squares) * (1 - predicted_squares)));
+}
+
+void Calibration::Add(double confidence, bool right) {
+  const auto bins = static_cast<double>(gaps_.size());
+  gaps_[static_cast<size_t>(std::clamp(confidence * bins, 0.0, bins - 1))] +=
+      confidence - (right ? 1 : 0);
+  ++calls_;
+}
+
+double Calibration::ExpectedError() const {
+  double sum = 0;
+  for (const double gap : gaps_) sum += std::abs(gap);
+  return Ratio(sum, static_cast<double>(calls_));
+}
+
+std::pair<double, double> WilsonInterval(double proportion, int64_t trials) {
+  constexpr double kZ = 1.959964;
+  const auto n = static_cast<double>(trials);
+  const double centre = (n * proportion + kZ * kZ / 2) / (n + kZ * kZ);
+  const double radius =
+      kZ * std::sqrt(n * proportion * (1 - proportion) + kZ * kZ / 4) / (n + kZ * kZ);
+  return {std::max(0.0, centre - radius), std::min(1.0, centre + radius)};
 }
 
 }  // namespace bilayer

@@ -2,7 +2,9 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace bilayer {
@@ -31,7 +33,7 @@ class ConfusionMatrix {
 
   ClassMetrics ForClass(int index) const;
   double Accuracy() const;
-  // The mean F1 of the classes that occur as a truth or as a prediction.
+  // The mean F1 of the classes that some protein has.
   double MacroF1() const;
   // The multi-class Matthews correlation coefficient (Gorodkin's R_K).
   double Mcc() const;
@@ -39,5 +41,20 @@ class ConfusionMatrix {
  private:
   std::vector<std::vector<int64_t>> counts_;
 };
+
+// Expected calibration error: over 15 equal bins of confidence, the mean gap between confidence and
+// accuracy, weighted by the calls in each.
+class Calibration {
+ public:
+  void Add(double confidence, bool right);
+  double ExpectedError() const;
+
+ private:
+  std::array<double, 15> gaps_{};
+  int64_t calls_ = 0;
+};
+
+// The 95% Wilson score interval of a proportion seen in `trials` trials.
+std::pair<double, double> WilsonInterval(double proportion, int64_t trials);
 
 }  // namespace bilayer

@@ -1,12 +1,12 @@
 #include "core/io/labelled_proteins.h"
 
-#include <map>
 #include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "core/io/labels.h"
 #include "core/io/record_reader.h"
 
@@ -52,19 +52,53 @@ void DropRepeats(LabelledProteins& set) {
   set.proteins = std::move(kept);
 }
 
+using Sequences = absl::flat_hash_map<std::string, Record>;
+
+absl::StatusOr<Sequences> ReadSequences(const std::vector<std::string>& fasta) {
+  Sequences sequences;
+  MultiFileReader reader(fasta);
+  while (const std::optional<Record> record = reader.Next()) {
+    if (record->index == 0 && record->last && !record->status.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(record->source, ": ", record->status.message()));
+    }
+    std::vector<std::string> names = {record->id};
+    const std::vector<std::string> fields = absl::StrSplit(record->id, '|');
+    if (fields.size() == 3 && (fields[0] == "sp" || fields[0] == "tr")) names.push_back(fields[1]);
+    for (const std::string& name : names) {
+      Record& first = sequences.try_emplace(name, *record).first->second;
+      if (first.source == record->source && first.protein.residues != record->protein.residues) {
+        first.status = absl::InvalidArgumentError("the id has several different sequences");
+      }
+    }
+  }
+  return sequences;
+}
+
 }  // namespace
 
-absl::StatusOr<LabelledProteins> ReadLabelledProteins(const std::string& labels) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<LabelRow> rows, ReadLabels(labels));
+absl::StatusOr<LabelledProteins> ReadLabelledProteins(const std::vector<std::string>& labels,
+                                                      const std::vector<std::string>& fasta,
+                                                      Prefer prefer) {
+  ABSL_ASSIGN_OR_RETURN(const Sequences sequences, ReadSequences(fasta));
+  const bool use_files = fasta.empty() || prefer == Prefer::kProfile;
   LabelledProteins set;
-  for (const LabelRow& row : rows) {
-    if (row.id.empty() || row.label.empty()) {
-      set.left_out.push_back(absl::InvalidArgumentError(row.origin + ": the id or label is empty"));
-    } else if (row.path.empty()) {
-      set.left_out.push_back(
-          absl::InvalidArgumentError(absl::StrCat(row.origin, ": ", row.id, " has no pssm path")));
-    } else {
-      AddFromFile(row, set);
+  for (const std::string& path : labels) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<LabelRow> rows, ReadLabels(path));
+    for (const LabelRow& row : rows) {
+      if (row.id.empty() || row.label.empty()) {
+        set.left_out.push_back(
+            absl::InvalidArgumentError(row.origin + ": the id or label is empty"));
+      } else if (use_files && !row.path.empty()) {
+        AddFromFile(row, set);
+      } else if (const auto found = sequences.find(row.id); found != sequences.end()) {
+        Add(row, absl::StrCat(found->second.source, ": ", row.id), found->second, set);
+      } else {
+        set.left_out.push_back(absl::InvalidArgumentError(
+            absl::StrCat(row.origin, ": ", row.id,
+                         fasta.empty() ? " has no pssm path, and there is no --fasta"
+                                       : " is not in the FASTA")));
+      }
     }
   }
   DropRepeats(set);

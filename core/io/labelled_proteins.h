@@ -23,9 +23,15 @@ struct LabelledProteins {
   std::vector<absl::Status> left_out;
 };
 
-// Reads `labels` (see ReadLabels) and the files that it names. An id that is repeated with one
-// label counts once, and one with conflicting labels is left out. Fails only if the labels are
-// unreadable.
-absl::StatusOr<LabelledProteins> ReadLabelledProteins(const std::string& labels);
+// Which to take when a protein has both a file in its table and a FASTA record.
+enum class Prefer : uint8_t { kProfile, kSequence };
+
+// Reads each of `labels` (see ReadLabels), and finds its proteins in the files that it names or, by
+// id or UniProt accession, in the first of `fasta` that has them. An id that is repeated with one
+// label counts once, and one with conflicting labels is left out. Fails only if labels or a whole
+// FASTA file are unreadable.
+absl::StatusOr<LabelledProteins> ReadLabelledProteins(const std::vector<std::string>& labels,
+                                                      const std::vector<std::string>& fasta = {},
+                                                      Prefer prefer = Prefer::kProfile);
 
 }  // namespace bilayer

@@ -75,7 +75,11 @@ void LineReader::Advance() {
 }
 
 absl::Status LineReader::Error(std::string_view cause) const {
-  return absl::InvalidArgumentError(absl::StrCat("line ", line_number_, ": ", cause));
+  return ErrorAtLine(line_number_, cause);
+}
+
+absl::Status ErrorAtLine(int64_t line_number, std::string_view cause) {
+  return absl::InvalidArgumentError(absl::StrCat("line ", line_number, ": ", cause));
 }
 
 std::string Excerpt(std::string_view text) {

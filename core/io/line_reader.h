@@ -34,7 +34,7 @@ class LineReader {
 
   void Advance();
 
-  // InvalidArgument, with the line's number before `cause`.
+  // ErrorAtLine() for the current line.
   absl::Status Error(std::string_view cause) const;
 
  private:
@@ -56,6 +56,9 @@ class LineReader {
   bool done_ = false;
   absl::Status status_;
 };
+
+// InvalidArgument, with the line's number before `cause`.
+absl::Status ErrorAtLine(int64_t line_number, std::string_view cause);
 
 // The start of `text`, quoted and escaped, for a message.
 std::string Excerpt(std::string_view text);

@@ -1,5 +1,6 @@
 #include "core/io/machine.h"
 
+#include <malloc.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -27,6 +28,11 @@ int AvailableCpus(const std::filesystem::path& cgroups) {
   }
   if (quota > 0 && period > 0) cpus = std::min(cpus, (quota + period - 1) / period);
   return static_cast<int>(cpus);
+}
+
+void KeepFreedMemory(int bytes) {
+  mallopt(M_MMAP_THRESHOLD, std::min(bytes / 4, 32 << 20));
+  mallopt(M_TRIM_THRESHOLD, bytes);
 }
 
 }  // namespace bilayer

@@ -7,6 +7,17 @@
 #include "absl/strings/str_cat.h"
 
 namespace bilayer {
+namespace {
+
+// Real proteins, even silks, have far more than 5% of other letters.
+bool LooksLikeNucleotides(std::string_view residues) {
+  const auto bases = std::ranges::count_if(residues, [](char c) {
+    return c == 'A' || c == 'C' || c == 'G' || c == 'T' || c == 'U' || c == 'N';
+  });
+  return 20 * bases >= 19 * std::ssize(residues);
+}
+
+}  // namespace
 
 int AminoAcidIndex(char residue) {
   static constexpr std::array<int, 256> kIndex = [] {
@@ -16,6 +27,11 @@ int AminoAcidIndex(char residue) {
     return index;
   }();
   return kIndex[static_cast<uint8_t>(residue)];
+}
+
+int KnownResidues(std::string_view residues) {
+  return static_cast<int>(
+      std::ranges::count_if(residues, [](char c) { return AminoAcidIndex(c) >= 0; }));
 }
 
 absl::Status TooLongError() {
@@ -44,6 +60,14 @@ absl::Status CheckProtein(const Protein& protein) {
   if (length < kMinResidues) {
     return absl::OutOfRangeError(absl::StrCat("too short: ", length, " residues, and at least ",
                                               kMinResidues, " are needed"));
+  }
+  if (protein.scores.empty() && LooksLikeNucleotides(protein.residues)) {
+    return absl::InvalidArgumentError("this looks like DNA or RNA: translate it to protein first");
+  }
+  if (const int known = KnownResidues(protein.residues);
+      !protein.residues.empty() && known < kMinResidues) {
+    return absl::OutOfRangeError(absl::StrCat(
+        "too short: ", known, " known residues, and at least ", kMinResidues, " are needed"));
   }
   return absl::OkStatus();
 }

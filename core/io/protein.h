@@ -39,8 +39,11 @@ struct Protein {
 // The column of an upper-case residue, or -1 for anything but the 20 standard amino acids.
 int AminoAcidIndex(char residue);
 
-// OK if the protein can be classified. OutOfRange if it is well formed but too short, which
-// callers report as skipped. InvalidArgument otherwise.
+// How many residues are among the 20 standard amino acids.
+int KnownResidues(std::string_view residues);
+
+// OK if the protein can be classified. OutOfRange if it is well formed but has too few known
+// residues, which callers report as skipped. InvalidArgument otherwise.
 absl::Status CheckProtein(const Protein& protein);
 
 // The error for a protein of more than kMaxResidues.

@@ -80,7 +80,7 @@ class MatrixBuilder {
   }
 
   // The footer, the next matrix's title, or whatever else follows the rows.
-  absl::Status AddText(const LineReader& lines, std::string_view text) {
+  void AddText(const LineReader& lines, std::string_view text) {
     constexpr double kBlosum62Lambda = 0.267;
     first_text_.Update(
         lines.Error(absl::StrCat("found ", Excerpt(text), " between rows of scores")));
@@ -89,11 +89,8 @@ class MatrixBuilder {
     if (absl::StartsWithIgnoreCase(text, "Standard Gapped") && lines.terminated() &&
         absl::SimpleAtod(text.substr(text.find_last_of(" \t") + 1), &lambda) && lambda > 0 &&
         std::abs(lambda - kBlosum62Lambda) > 1e-3) {
-      return lines.Error(absl::StrCat("lambda is ", lambda,
-                                      ", expected 0.267: make the PSSM with "
-                                      "BLOSUM62 and psiblast's default gap costs"));
+      other_scale_ = true;
     }
-    return absl::OkStatus();
   }
 
   absl::StatusOr<Protein> Finish(const LineReader& lines) && {
@@ -111,6 +108,12 @@ class MatrixBuilder {
       protein_.residues.pop_back();
       protein_.scores.resize(protein_.scores.size() - kNumAminoAcids);
     }
+    if (other_scale_) {
+      protein_.scores.clear();
+      protein_.cautions.push_back({"other-matrix",
+                                   "the PSSM was not made with BLOSUM62 and the default gap costs, "
+                                   "so only its sequence was read"});
+    }
     return std::move(protein_);
   }
 
@@ -119,6 +122,7 @@ class MatrixBuilder {
   Protein protein_;
   int64_t position_ = 0;
   bool has_footer_ = false;
+  bool other_scale_ = false;
   absl::Status first_text_;
 };
 
@@ -137,7 +141,11 @@ absl::StatusOr<Protein> ReadPssm(LineReader& lines) {
     const bool is_row = absl::ascii_isdigit(text.front());
     if (!is_row && IsPssmHeader(text)) break;
     if (!status.ok()) continue;
-    status = is_row ? matrix.AddRow(lines, text) : matrix.AddText(lines, text);
+    if (is_row) {
+      status = matrix.AddRow(lines, text);
+    } else {
+      matrix.AddText(lines, text);
+    }
   }
   ABSL_RETURN_IF_ERROR(lines.status());
   ABSL_RETURN_IF_ERROR(status);

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "core/io/fasta_reader.h"
 #include "core/io/pssm_reader.h"
 
 namespace bilayer {
@@ -24,9 +25,12 @@ std::string IdFromPath(std::string_view path) {
   return std::string(name);
 }
 
-int64_t EstimateResidues(std::string_view text) {
+int64_t RecordReader::EstimateResidues(std::string_view text) {
   constexpr int64_t kBytesPerRow = 90;  // In the scores-only layout.
-  return std::ssize(text) / kBytesPerRow;
+  constexpr size_t kStart = 4096;
+  RecordReader reader = FromText("", text.substr(0, kStart));
+  const bool is_pssm = reader.FindStart().ok() && !reader.is_fasta_;
+  return std::ssize(text) / (is_pssm ? kBytesPerRow : 1);
 }
 
 RecordReader::RecordReader(std::string_view name, LineReader lines)
@@ -43,13 +47,18 @@ RecordReader RecordReader::FromText(std::string_view name, std::string_view text
 absl::Status RecordReader::FindStart() {
   constexpr int kMostTitleLines = 100;
   absl::Status unknown;
+  bool only_comments = true;
   for (; !lines_.done() && lines_.line_number() <= kMostTitleLines; lines_.Advance()) {
     const std::string_view text = absl::StripAsciiWhitespace(lines_.line());
     if (IsPssmHeader(text)) return absl::OkStatus();
+    // Other formats hold FASTA after a heading of their own, so only comments may come first.
+    is_fasta_ = only_comments && IsFastaHeader(text);
+    if (is_fasta_) return absl::OkStatus();
+    only_comments &= IsFastaComment(text);
     if (text.empty()) continue;
-    unknown.Update(lines_.Error(
-        absl::StrCat("not a PSI-BLAST ASCII PSSM, or one cut off before its column names: found ",
-                     Excerpt(text))));
+    unknown.Update(
+        lines_.Error(absl::StrCat("not FASTA or a PSI-BLAST ASCII PSSM: found ", Excerpt(text),
+                                  ", and then no PSSM column names; FASTA starts with '>'")));
   }
   if (!lines_.status().ok()) return lines_.status();
   return unknown.ok() ? absl::InvalidArgumentError("line 1: the file is empty") : unknown;
@@ -57,14 +66,25 @@ absl::Status RecordReader::FindStart() {
 
 std::optional<Record> RecordReader::Next() {
   if (finished_) return std::nullopt;
-  Record record{.id = IdFromPath(source_), .source = source_, .index = count_++};
+  Record record{.source = source_, .index = count_++};
   if (record.index == 0) record.status = FindStart();
   if (record.status.ok()) {
-    absl::StatusOr<Protein> protein = ReadPssm(lines_);
+    const int64_t first_line = lines_.line_number();
+    if (is_fasta_) record.id = FastaId(lines_.line());
+    absl::StatusOr<Protein> protein = is_fasta_ ? ReadFasta(lines_) : ReadPssm(lines_);
     record.status = protein.ok() ? CheckProtein(*protein) : protein.status();
-    if (protein.ok()) record.protein = *std::move(protein);
+    if (protein.ok()) {
+      record.protein = *std::move(protein);
+      if (absl::IsInvalidArgument(record.status))
+        record.status = ErrorAtLine(first_line, record.status.message());
+    }
     record.last = lines_.done();
-    if (record.index > 0 || !record.last) absl::StrAppend(&record.id, "#", record.index + 1);
+    if (!is_fasta_ || record.id.empty()) {
+      record.id = IdFromPath(source_);
+      if (record.index > 0 || !record.last) absl::StrAppend(&record.id, "#", record.index + 1);
+    }
+  } else {
+    record.id = IdFromPath(source_);
   }
   finished_ = record.last;
   return record;

@@ -37,6 +37,9 @@ class RecordReader {
   // `name` is the file's name, for ids. `text` must outlive the reader.
   static RecordReader FromText(std::string_view name, std::string_view text);
 
+  // Roughly how many residues a file's text holds, without parsing it.
+  static int64_t EstimateResidues(std::string_view text);
+
   std::optional<Record> Next();
 
  private:
@@ -47,6 +50,7 @@ class RecordReader {
   std::string source_;
   LineReader lines_;
   int64_t count_ = 0;
+  bool is_fasta_ = false;
   bool finished_ = false;
 };
 
@@ -65,9 +69,6 @@ class MultiFileReader {
   size_t next_file_ = 0;
   std::optional<RecordReader> reader_;
 };
-
-// Roughly how many residues a file's text holds, without parsing it.
-int64_t EstimateResidues(std::string_view text);
 
 // A profile's id: the file's name less ".gz" and the extensions that name a format.
 std::string IdFromPath(std::string_view path);

@@ -10,25 +10,25 @@ namespace bilayer {
 
 Tensors InitDrhgnn(const DrhgnnShape& shape, int classes) {
   Tensors weights;
-  AddLayer("input", {shape.hidden, kNumFeatures}, weights);
+  AddLinear("input", kNumFeatures, shape.hidden, weights);
   for (int layer = 0; layer < shape.layers; ++layer) {
-    AddLayer(absl::StrCat("layer", layer), {shape.hidden, shape.hidden}, weights);
+    AddLinear(absl::StrCat("layer", layer), shape.hidden, shape.hidden, weights);
   }
-  AddLayer("output", {classes, shape.hidden}, weights);
+  AddLinear("output", shape.hidden, classes, weights);
   return weights;
 }
 
 at::Tensor DrhgnnForward(const DrhgnnShape& shape, const Tensors& weights, const at::Tensor& x,
                          absl::FunctionRef<at::Tensor(int, const at::Tensor&)> propagate,
                          double dropout) {
-  const at::Tensor initial = Linear(weights, "input", at::dropout(x, dropout, dropout > 0)).relu();
+  const at::Tensor initial = Linear(weights, "input", Dropout(x, dropout)).relu();
   at::Tensor h = initial;
   for (int layer = 0; layer < shape.layers; ++layer) {
     const at::Tensor z = at::lerp(propagate(layer, h), initial, shape.alpha);
     const double beta = std::log(shape.lambda / (layer + 1) + 1);
     h = at::lerp(z, Linear(weights, absl::StrCat("layer", layer), z), beta).relu();
   }
-  return Linear(weights, "output", at::dropout(h, dropout, dropout > 0));
+  return Linear(weights, "output", Dropout(h, dropout));
 }
 
 at::Tensor CodesView(std::span<const Codes> codes) {

@@ -1,4 +1,4 @@
-// DRHGNN: a hypergraph network with an initial residual and identity mapping (Shen et al. 2023).
+// DRHGNN: a hypergraph network with an initial residual and identity mapping.
 //
 //   h0 = relu(Linear(x))
 //   z = (1 - alpha) G h + alpha h0,  h = relu((1 - b) z + b Linear_l(z)),  b = ln(lambda / l + 1)

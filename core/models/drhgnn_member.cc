@@ -17,15 +17,6 @@ Features GetFeatures(const Tensors& tensors, const std::string& name) {
   return values;
 }
 
-// A tensor of indices, each of which must be below `limit`.
-const at::Tensor& GetIndices(const Tensors& tensors, std::string_view name, at::IntArrayRef shape,
-                             int64_t limit) {
-  const at::Tensor& indices = Get(tensors, name, at::kInt, shape);
-  TORCH_CHECK(indices.min().item<int>() >= 0 && indices.max().item<int>() < limit, "the tensor '",
-              name, "' holds an index out of range");
-  return indices;
-}
-
 class DrhgnnMember final : public Member {
  public:
   DrhgnnMember(const StoredMember& stored, const DrhgnnShape& shape, std::span<const Codes> codes,

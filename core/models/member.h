@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/io/protein.h"
+#include "core/models/member_kinds.h"
 #include "core/models/model.h"
 #include "core/models/tensors.h"
 
@@ -23,7 +24,8 @@ struct StoredMember {
 
 // A row for each protein, on the CPU.
 struct MemberScores {
-  at::Tensor logits;                                // [proteins, classes]
+  at::Tensor logits;  // [proteins, classes]
+  at::Tensor gate;    // [proteins]: evidence of being a membrane protein, if the member has any.
   std::vector<std::vector<NearReference>> nearest;  // Empty unless asked for and known.
 };
 
@@ -35,5 +37,8 @@ class Member {
   // Each protein has passed CheckProtein() and has what this member reads.
   virtual MemberScores Score(std::span<const Protein* const> proteins, bool with_nearest) const = 0;
 };
+
+std::unique_ptr<Member> LoadMember(std::string_view name, const StoredMember& stored, int classes,
+                                   at::Device device);
 
 }  // namespace bilayer

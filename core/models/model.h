@@ -24,12 +24,15 @@ struct ModelInfo {
   std::string architecture;
   std::vector<std::string> classes;
   std::vector<std::string> members;
+  bool has_gate = false;
   std::string training;  // JSON: the data and settings that it was trained with.
   std::string device;
 };
 
 struct PredictOptions {
   std::string member;  // Empty for the whole model.
+  bool assume_membrane = false;
+  float gate_threshold = 0.5;
   bool with_nearest = false;
 };
 
@@ -44,10 +47,17 @@ struct NearReference {
   std::vector<std::string_view> descriptors;  // Those in which it is one of the K nearest.
 };
 
+enum class Evidence : uint8_t { kPssm, kSequence };
+
 struct Prediction {
   absl::Status status;  // Not OK if this model cannot read this protein; then the rest is unset.
   std::vector<float> probabilities;  // One for each class.
   int type = 0;                      // The likeliest class.
+  std::optional<float> p_membrane;   // Unset where no gate ran.
+  bool is_membrane = true;
+  float confidence = 0;  // Of being a membrane protein of this type, or else of being none.
+  Evidence evidence = Evidence::kPssm;
+  std::vector<Caution> cautions;
   std::vector<NearReference> nearest;
 };
 

@@ -1,6 +1,7 @@
 #include "core/models/tensors.h"
 
 #include <ATen/ATen.h>
+#include <ATen/Dispatch.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,6 +27,14 @@ const at::Tensor& Get(const Tensors& tensors, std::string_view name, at::ScalarT
   return tensor;
 }
 
+const at::Tensor& GetIndices(const Tensors& tensors, std::string_view name, at::IntArrayRef shape,
+                             int64_t limit) {
+  const at::Tensor& indices = Get(tensors, name, at::kInt, shape);
+  TORCH_CHECK(indices.min().item<int>() >= 0 && indices.max().item<int>() < limit, "the tensor '",
+              name, "' holds an index out of range");
+  return indices;
+}
+
 Tensors Group(const Tensors& tensors, const std::string& group) {
   const std::string prefix = group + ".";
   Tensors members;
@@ -47,14 +56,36 @@ Tensors Convert(const Tensors& tensors, at::Device device, at::ScalarType type) 
   return copies;
 }
 
-void AddLayer(const std::string& name, at::IntArrayRef shape, Tensors& weights) {
+at::Tensor RandomWeights(at::IntArrayRef shape) {
   const double bound = 1 / std::sqrt(c10::multiply_integers(shape.slice(1)));
-  weights[name + ".weight"] = at::empty(shape).uniform_(-bound, bound);
-  weights[name + ".bias"] = at::empty({shape[0]}).uniform_(-bound, bound);
+  return at::empty(shape).uniform_(-bound, bound);
+}
+
+void AddLinear(const std::string& name, int64_t inputs, int64_t outputs, Tensors& weights) {
+  weights[name + ".weight"] = RandomWeights({outputs, inputs});
+  weights[name + ".bias"] = at::zeros({outputs});
 }
 
 at::Tensor Linear(const Tensors& weights, const std::string& name, const at::Tensor& x) {
   return at::linear(x, Get(weights, name + ".weight"), Get(weights, name + ".bias"));
+}
+
+at::Tensor Dropout(const at::Tensor& x, double rate) {
+  if (rate == 0) return x;
+  if (!x.is_cpu()) return at::dropout(x, rate, /*train=*/true);
+  // On a CPU at::dropout draws 64 bits an element on one thread, which would dominate training.
+  const double cut = std::round(256 * rate);
+  const at::Tensor words = at::empty({(x.numel() + 7) / 8}, at::kLong);
+  words.random_(std::numeric_limits<int64_t>::min(), std::optional<int64_t>());
+  at::Tensor factors = at::empty(x.sizes(), x.options());
+  const auto* const bytes = static_cast<const uint8_t*>(words.const_data_ptr());
+  AT_DISPATCH_FLOATING_TYPES_AND(at::kBFloat16, x.scalar_type(), "Dropout", [&] {
+    const std::array<scalar_t, 2> factor = {scalar_t(0), static_cast<scalar_t>(256 / (256 - cut))};
+    std::transform(
+        bytes, bytes + x.numel(), factors.data_ptr<scalar_t>(),
+        [&, least = static_cast<int>(cut)](uint8_t byte) { return factor[byte >= least ? 1 : 0]; });
+  });
+  return x * factors;
 }
 
 absl::StatusOr<at::Device> ChooseDevice(const std::string& name) {

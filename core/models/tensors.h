@@ -21,16 +21,24 @@ const at::Tensor& Get(const Tensors& tensors, std::string_view name);
 const at::Tensor& Get(const Tensors& tensors, std::string_view name, at::ScalarType type,
                       at::IntArrayRef shape);
 
+// The same for int32 indices, each of which must be below `limit`.
+const at::Tensor& GetIndices(const Tensors& tensors, std::string_view name, at::IntArrayRef shape,
+                             int64_t limit);
+
 // The tensors called "<group>.<name>", by their short names.
 Tensors Group(const Tensors& tensors, const std::string& group);
 void AddGroup(const Tensors& members, const std::string& group, Tensors& tensors);
 // Detached copies.
 Tensors Convert(const Tensors& tensors, at::Device device, at::ScalarType type);
 
-// Adds "<name>.weight" of `shape` (outputs first) and "<name>.bias", uniform within 1 /
-// sqrt(fan-in).
-void AddLayer(const std::string& name, at::IntArrayRef shape, Tensors& weights);
+// Weights of `shape`, outputs first, uniform within 1 / sqrt(fan-in).
+at::Tensor RandomWeights(at::IntArrayRef shape);
+// Adds "<name>.weight" and "<name>.bias".
+void AddLinear(const std::string& name, int64_t inputs, int64_t outputs, Tensors& weights);
 at::Tensor Linear(const Tensors& weights, const std::string& name, const at::Tensor& x);
+
+// Zeroes a share `rate` of x, to the nearest 256th, and scales the rest up. 0 returns x itself.
+at::Tensor Dropout(const at::Tensor& x, double rate);
 
 // "auto", "cpu", "cuda" or "cuda:N". Fails if CUDA is asked for and absent. Turns TF32 off, so that
 // every device computes in full single precision.

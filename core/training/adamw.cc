@@ -5,8 +5,8 @@
 
 namespace bilayer {
 
-AdamW::AdamW(const Tensors& weights, double weight_decay) {
-  groups_[1].weight_decay = weight_decay;
+AdamW::AdamW(const Tensors& weights, const AdamWOptions& options) : options_(options) {
+  groups_[1].weight_decay = options.weight_decay;
   const at::Tensor& step = state_["step"] = at::zeros({1}, weights.begin()->second.options());
   for (const auto& [name, weight] : weights) {
     Group& group = groups_[weight.dim() > 1 ? 1 : 0];
@@ -20,16 +20,24 @@ AdamW::AdamW(const Tensors& weights, double weight_decay) {
 void AdamW::Step(double rate) {
   const c10::NoGradGuard no_gradients;
   state_["step"].add_(1);
+  std::vector<at::Tensor> all;
   for (Group& group : groups_) {
-    std::vector<at::Tensor> gradients;
+    group.gradients.clear();
     for (at::Tensor& weight : group.weights) {
-      gradients.push_back(weight.grad().defined() ? weight.grad() : at::zeros_like(weight));
-      weight.mutable_grad().reset();
+      group.gradients.push_back(std::exchange(weight.mutable_grad(), {}));
+      all.push_back(group.gradients.back());
     }
-    if (gradients.empty()) continue;
-    at::_fused_adamw_(group.weights, gradients, group.means, group.squares, {}, group.steps, rate,
-                      /*beta1=*/0.9, /*beta2=*/0.999, group.weight_decay, /*eps=*/1e-8,
-                      /*amsgrad=*/false, /*maximize=*/false);
+  }
+  std::optional<at::Tensor> divisor;
+  if (options_.max_gradient_norm > 0) {
+    divisor = (at::stack(at::_foreach_norm(all)).norm() / options_.max_gradient_norm).clamp_min(1);
+  }
+  for (const Group& group : groups_) {
+    if (group.weights.empty()) continue;
+    at::_fused_adamw_(group.weights, group.gradients, group.means, group.squares, {}, group.steps,
+                      rate,
+                      /*beta1=*/0.9, options_.beta2, group.weight_decay, /*eps=*/1e-8,
+                      /*amsgrad=*/false, /*maximize=*/false, divisor);
   }
 }
 

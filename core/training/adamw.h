@@ -6,12 +6,18 @@
 
 namespace bilayer {
 
+struct AdamWOptions {
+  double weight_decay = 0;  // For matrices and filters only.
+  double beta2 = 0.999;
+  double max_gradient_norm = 0;  // 0 for no clipping.
+};
+
 class AdamW {
  public:
   // Shares `weights`, and makes them require gradients.
-  AdamW(const Tensors& weights, double weight_decay);
+  AdamW(const Tensors& weights, const AdamWOptions& options);
 
-  // Applies and clears the weights' gradients. Biases and gains do not decay.
+  // Applies and clears the weights' gradients.
   void Step(double rate);
 
   // The weights and moments, shared. Copying into them restores a run.
@@ -20,9 +26,10 @@ class AdamW {
  private:
   struct Group {
     double weight_decay = 0;
-    std::vector<at::Tensor> weights, means, squares, steps;
+    std::vector<at::Tensor> weights, gradients, means, squares, steps;
   };
 
+  const AdamWOptions options_;
   Tensors state_;
   std::array<Group, 2> groups_;
 };

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 
 namespace bilayer {
@@ -15,6 +16,24 @@ namespace {
 
 constexpr int kHoldOutOneIn = 5;
 constexpr int kTinyClass = 10;
+// A peripheral protein looks soluble, so insisting on it makes the gate pass soluble proteins.
+constexpr float kPeripheralGateWeight = 0.3F;
+
+struct GateLabel {
+  std::string_view name;
+  bool membrane;
+  float draw_rate;
+};
+// A protein that is not transmembrane may still be anchored, so it is a weak negative.
+constexpr std::array<GateLabel, 4> kGateLabels{{{"membrane", true, 0.6F},
+                                                {"non-membrane", false, 0.6F},
+                                                {"transmembrane", true, 0.9F},
+                                                {"not-transmembrane", false, 0.3F}}};
+
+void ReportLeftOut(const LabelledProteins& set, const Report& report) {
+  for (const absl::Status& cause : set.left_out)
+    report(absl::StrCat("warning: left out: ", cause.message()));
+}
 
 std::string_view ScoreBytes(const Protein& protein) {
   return {reinterpret_cast<const char*>(protein.scores.data()), protein.scores.size()};
@@ -66,15 +85,15 @@ std::string Dataset::Fingerprint() const {
   };
   for (const std::string& name : classes) add(name);
   for (const Example& example : examples) {
-    add(absl::StrCat(example.id, " ", example.type, " ", example.protein.residues));
+    add(absl::StrCat(example.id, " ", example.type, " ", example.membrane ? "+" : "-",
+                     example.draw_rate, " ", example.protein.residues));
     add(ScoreBytes(example.protein));
   }
   return absl::StrCat(absl::Hex(hash, absl::kZeroPad16));
 }
 
 absl::StatusOr<Dataset> MakeDataset(LabelledProteins set, const Report& report) {
-  for (const absl::Status& cause : set.left_out)
-    report(absl::StrCat("warning: left out: ", cause.message()));
+  ReportLeftOut(set, report);
   ReportTwins(set.proteins, report);
   Dataset dataset{.classes = FindClasses(set.proteins, report)};
   if (dataset.classes.size() < 2) {
@@ -84,18 +103,49 @@ absl::StatusOr<Dataset> MakeDataset(LabelledProteins set, const Report& report) 
   }
   for (LabelledProtein& one : set.proteins) {
     const auto type = std::ranges::find(dataset.classes, one.label) - dataset.classes.begin();
-    dataset.examples.push_back({std::move(one.id), std::move(one.protein), static_cast<int>(type)});
+    dataset.examples.push_back(
+        {.id = std::move(one.id),
+         .protein = std::move(one.protein),
+         .type = static_cast<int>(type),
+         .gate_weight = one.label == "peripheral" ? kPeripheralGateWeight : 1});
   }
   return dataset;
+}
+
+absl::Status AddGateExamples(LabelledProteins set, const Report& report, Dataset& dataset) {
+  if (std::ranges::count(dataset.classes, "non-membrane") > 0) {
+    return absl::InvalidArgumentError(
+        "a model with a gate cannot also have a class called non-membrane");
+  }
+  ReportLeftOut(set, report);
+  absl::flat_hash_set<std::string> known;
+  for (const Example& example : dataset.examples) known.insert(example.protein.residues);
+  for (LabelledProtein& one : set.proteins) {
+    const auto* label = std::ranges::find(kGateLabels, one.label, &GateLabel::name);
+    if (label == kGateLabels.end()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(one.id, " has the gate label '", one.label,
+                       "', expected membrane, non-membrane, transmembrane or not-transmembrane"));
+    }
+    if (!known.insert(one.protein.residues).second) continue;
+    dataset.examples.push_back({.id = std::move(one.id),
+                                .protein = {.residues = std::move(one.protein.residues)},
+                                .membrane = label->membrane,
+                                .draw_rate = label->draw_rate});
+  }
+  return absl::OkStatus();
 }
 
 Split HoldOut(const Examples& examples, uint64_t seed) {
   Examples shuffled = examples;
   std::ranges::shuffle(shuffled, std::mt19937_64(seed));
-  std::map<int, int> seen;
+  std::map<std::pair<int, bool>, int> seen;
+  absl::flat_hash_map<std::string_view, bool> held_out;
   Split split;
   for (const Example* example : shuffled) {
-    (++seen[example->type] % kHoldOutOneIn == 0 ? split.held_out : split.kept).push_back(example);
+    const auto [side, is_new] = held_out.try_emplace(example->protein.residues);
+    if (is_new) side->second = ++seen[{example->type, example->has_profile()}] % kHoldOutOneIn == 0;
+    (side->second ? split.held_out : split.kept).push_back(example);
   }
   return split;
 }

@@ -19,7 +19,13 @@ using Report = std::function<void(std::string_view)>;
 struct Example {
   std::string id;
   Protein protein;
-  int type = 0;  // An index into the classes.
+  int type = -1;  // An index into the classes, or -1 for a protein that teaches only the gate.
+  bool membrane = true;
+  float gate_weight = 1;  // In the gate's loss.
+  float draw_rate = 1;    // The share of the networks' epochs that it is in.
+
+  bool has_type() const { return type >= 0; }
+  bool has_profile() const { return has_type() && !protein.scores.empty(); }
 };
 
 using Examples = std::vector<const Example*>;
@@ -38,12 +44,16 @@ struct Dataset {
 // labelled differently, and tiny classes. Fails with fewer than two classes.
 absl::StatusOr<Dataset> MakeDataset(LabelledProteins set, const Report& report);
 
+// Adds proteins labelled membrane, non-membrane, transmembrane or not-transmembrane, less those
+// whose sequence the dataset already has. Their profiles are dropped.
+absl::Status AddGateExamples(LabelledProteins set, const Report& report, Dataset& dataset);
+
 struct Split {
   Examples kept;
   Examples held_out;
 };
 
-// Holds out a fifth of each class, rounded down.
+// Holds out a fifth of each class, rounded down. Identical sequences stay on one side.
 Split HoldOut(const Examples& examples, uint64_t seed);
 
 }  // namespace bilayer

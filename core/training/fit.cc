@@ -6,22 +6,126 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "core/io/atomic_file.h"
-#include "core/models/model_file.h"
+#include "core/models/homology_member.h"
+#include "core/models/stored_model.h"
+#include "core/training/fit_conv_nets.h"
 #include "core/training/fit_drhgnn.h"
+#include "core/training/fit_fusion.h"
 
 namespace bilayer {
 namespace {
 
-nlohmann::json DescribeTraining(const FitOptions& options, const Dataset& dataset) {
+constexpr std::string_view kFused = "fused";
+// Three networks beat one of the same total cost by a point of accuracy.
+constexpr int kSequenceNetworks = 3;
+constexpr int kProfileNetworks = 2;
+
+// Those of `examples` that a member can learn from.
+Examples Usable(const MemberKind& kind, Examples examples) {
+  std::erase_if(examples, [&](const Example* example) {
+    if (kind.reads_profile) return !example->has_profile();
+    return !example->has_type() && kind.name != kSequenceNet.name;
+  });
+  return examples;
+}
+
+StoredMember FitHomology(const Examples& examples) {
+  std::vector<std::string_view> sequences;
+  std::vector<int32_t> types;
+  for (const Example* example : examples) {
+    sequences.push_back(example->protein.residues);
+    types.push_back(example->type);
+  }
+  return StoreHomology(sequences, types);
+}
+
+std::map<std::string, StoredMember> FitMembers(const std::vector<MemberKind>& kinds,
+                                               bool for_fusion, const Examples& all, int classes,
+                                               int epochs, const FitContext& context) {
+  std::map<std::string, StoredMember> members;
+  for (const MemberKind& kind : kinds) {
+    const std::string stage = absl::StrCat(for_fusion ? "held-out-" : "", kind.name);
+    const Examples examples = Usable(kind, all);
+    StoredMember& member = members[std::string(kind.name)];
+    if (kind.name == kDrhgnn.name) {
+      member = FitDrhgnn(stage, examples, classes, epochs, context);
+    } else if (kind.name == kHomology.name) {
+      member = FitHomology(examples);
+    } else {
+      // Averaging keeps the scale of the logits, so one network is enough to learn its weight.
+      const int count = for_fusion ? 1 : kind.reads_profile ? kProfileNetworks : kSequenceNetworks;
+      member = FitConvNets(stage, kind, examples, classes, count, epochs, context);
+    }
+  }
+  return members;
+}
+
+absl::StatusOr<std::vector<MemberKind>> ChooseMembers(const FitOptions& options,
+                                                      const Dataset& dataset,
+                                                      const Report& report) {
+  const auto typed = std::ranges::count_if(dataset.examples, &Example::has_type);
+  const auto profiles = std::ranges::count_if(dataset.examples, &Example::has_profile);
+  std::vector<MemberKind> kinds;
+  for (const MemberKind& kind : kMemberKinds) {
+    if (options.architecture != kFused && options.architecture != kind.name) continue;
+    if (kind.reads_profile && profiles < typed) {
+      report(absl::StrCat(kind.name, " can use only the ", profiles, " of ", typed,
+                          " proteins that have a PSSM"));
+    }
+    if (!kind.reads_profile || profiles >= 2) kinds.push_back(kind);
+  }
+  if (kinds.empty())
+    return absl::InvalidArgumentError(absl::StrCat(options.architecture, " needs PSSMs"));
+  if (!options.gate_labels.empty() &&
+      std::ranges::count(kinds, kSequenceNet.name, &MemberKind::name) == 0) {
+    return absl::InvalidArgumentError("only sequence-net and fused have a gate to train");
+  }
+  return kinds;
+}
+
+StoredModel FitModel(const FitOptions& options, const std::vector<MemberKind>& kinds,
+                     const Dataset& dataset, const FitContext& context) {
+  StoredModel model{
+      .architecture = options.architecture, .classes = dataset.classes, .shortest = kMaxResidues};
   std::map<std::string, int> counts;
-  for (const Example& example : dataset.examples) ++counts[dataset.classes[example.type]];
-  return {
+  for (const Example& example : dataset.examples) {
+    if (!example.has_type()) continue;
+    ++counts[dataset.classes[example.type]];
+    model.shortest = std::min(model.shortest, example.protein.length());
+    model.longest = std::max(model.longest, example.protein.length());
+  }
+  model.training = {
       {"proteins", counts}, {"data_fingerprint", dataset.Fingerprint()}, {"seed", options.seed}};
+
+  const int classes = static_cast<int>(dataset.classes.size());
+  if (options.architecture == kFused) {
+    const Split split = HoldOut(dataset.All(), options.seed);
+    TORCH_CHECK(!split.held_out.empty(),
+                "too few proteins to hold some out: a class needs at least 5");
+    model.fusion = FitFusion(
+        FitMembers(kinds, /*for_fusion=*/true, split.kept, classes, options.epochs, context),
+        split.held_out, classes, context, model.training["held_out"]);
+  } else {
+    model.fusion.alone = {{options.architecture, 1}};
+    (kinds[0].reads_profile ? model.fusion.profile : model.fusion.sequence) = model.fusion.alone;
+    if (!std::ranges::all_of(dataset.examples, &Example::has_type))
+      model.fusion.gate = model.fusion.alone;
+  }
+  model.members =
+      FitMembers(kinds, /*for_fusion=*/false, dataset.All(), classes, options.epochs, context);
+  for (const auto& [name, member] : model.members) {
+    if (member.settings.contains("training"))
+      model.training["members"][name] = member.settings["training"];
+  }
+  return model;
 }
 
 }  // namespace
 
-std::vector<std::string> Architectures() { return {"drhgnn"}; }
+std::vector<std::string> Architectures() {
+  return {std::string(kDrhgnn.name), std::string(kProfileNet.name), std::string(kSequenceNet.name),
+          std::string(kFused)};
+}
 
 absl::Status Fit(const FitOptions& options, const Report& report) {
   if (std::ranges::count(Architectures(), options.architecture) == 0) {
@@ -30,8 +134,16 @@ absl::Status Fit(const FitOptions& options, const Report& report) {
   }
   ABSL_RETURN_IF_ERROR(CheckWritable(options.out));
   ABSL_ASSIGN_OR_RETURN(const at::Device device, ChooseDevice(options.device));
-  ABSL_ASSIGN_OR_RETURN(LabelledProteins set, ReadLabelledProteins(options.labels));
-  ABSL_ASSIGN_OR_RETURN(const Dataset dataset, MakeDataset(std::move(set), report));
+  ABSL_ASSIGN_OR_RETURN(LabelledProteins typed,
+                        ReadLabelledProteins(options.labels, options.fasta, Prefer::kProfile));
+  ABSL_ASSIGN_OR_RETURN(Dataset dataset, MakeDataset(std::move(typed), report));
+  for (const std::string& table : options.gate_labels) {
+    ABSL_ASSIGN_OR_RETURN(LabelledProteins untyped,
+                          ReadLabelledProteins({table}, options.fasta, Prefer::kSequence));
+    ABSL_RETURN_IF_ERROR(AddGateExamples(std::move(untyped), report, dataset));
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<MemberKind> kinds,
+                        ChooseMembers(options, dataset, report));
   report(absl::StrCat("training ", options.architecture, " on ", dataset.examples.size(),
                       " proteins of ", dataset.classes.size(), " classes, on ", device.str()));
   SetTorchThreads(options.threads);
@@ -45,13 +157,7 @@ absl::Status Fit(const FitOptions& options, const Report& report) {
         .fingerprint = absl::StrCat(dataset.Fingerprint(), " ", options.architecture, " ",
                                     options.epochs, " ", options.seed),
         .checkpoint_seconds = options.checkpoint_seconds};
-    const StoredMember member = FitDrhgnn(
-        "drhgnn", dataset.All(), static_cast<int>(dataset.classes.size()), options.epochs, context);
-    ModelFile file{.metadata = {{"architecture", options.architecture},
-                                {"classes", dataset.classes},
-                                {"members", {{"drhgnn", member.settings}}},
-                                {"training", DescribeTraining(options, dataset)}}};
-    AddGroup(member.tensors, "drhgnn", file.tensors);
+    ModelFile file = ToFile(FitModel(options, kinds, dataset, context));
     ABSL_RETURN_IF_ERROR(WriteModelFile(options.out, file));
     std::filesystem::remove_all(context.checkpoints);
     report(absl::StrCat("wrote ", options.out, ", checksum ", file.checksum));

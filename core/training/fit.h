@@ -13,7 +13,9 @@ namespace bilayer {
 
 struct FitOptions {
   std::string architecture;
-  std::string labels;  // See ReadLabels().
+  std::vector<std::string> labels;       // See ReadLabels().
+  std::vector<std::string> gate_labels;  // See AddGateExamples().
+  std::vector<std::string> fasta;        // For the proteins that have no PSSM.
   std::string out;
   int epochs = 0;  // 0 for the architecture's own choice.
   uint64_t seed = 0;

@@ -33,9 +33,7 @@ std::vector<Codes> EncodeAll(const Scaler& scaler, const std::vector<Features>& 
 }
 
 at::Tensor Types(const Examples& examples, at::Device device) {
-  std::vector<int64_t> types;
-  for (const Example* example : examples) types.push_back(example->type);
-  return at::tensor(at::ArrayRef(types)).to(device);
+  return Column(examples, &Example::type).to(device, at::kLong);
 }
 
 struct Run {

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <numbers>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -22,6 +23,14 @@ std::mt19937_64 Reseed(const Stage& stage, const FitContext& context, int epoch)
   std::mt19937_64 random(XXH3_64bits(key.data(), key.size()));
   at::manual_seed(random());
   return random;
+}
+
+double Rate(const Schedule& schedule, int epoch, int step) {
+  constexpr double kWarmUp = 0.1;
+  if (!schedule.one_cycle) return schedule.rate;
+  const double done = (epoch - 1 + (step + 0.5) / schedule.steps_per_epoch) / schedule.epochs;
+  if (done < kWarmUp) return schedule.rate * done / kWarmUp;
+  return schedule.rate * (1 + std::cos(std::numbers::pi * (done - kWarmUp) / (1 - kWarmUp))) / 2;
 }
 
 std::string CheckpointPath(const Stage& stage, const FitContext& context) {
@@ -58,7 +67,7 @@ Trained Train(const Stage& stage, const FitContext& context) {
   const Schedule& schedule = stage.schedule;
   Reseed(stage, context, 0);
   Trained trained{.weights = Convert(stage.initialise(), context.device, at::kFloat)};
-  AdamW optimiser(trained.weights, schedule.weight_decay);
+  AdamW optimiser(trained.weights, schedule.optimiser);
 
   const absl::Time start = absl::Now();
   absl::Time saved = start, reported = start;
@@ -69,7 +78,7 @@ Trained Train(const Stage& stage, const FitContext& context) {
     for (int step = 0; step < schedule.steps_per_epoch; ++step) {
       const at::Tensor loss = stage.loss(trained.weights, step, random);
       loss.backward();
-      optimiser.Step(schedule.rate);
+      optimiser.Step(Rate(schedule, epoch, step));
       total += loss.detach();
     }
     const double loss = total.item<double>() / schedule.steps_per_epoch;
@@ -97,6 +106,12 @@ Trained Train(const Stage& stage, const FitContext& context) {
   }
   trained.weights = Convert(trained.weights, context.device, at::kFloat);
   return trained;
+}
+
+at::Tensor Column(const Examples& examples, const std::function<double(const Example&)>& property) {
+  std::vector<float> values;
+  for (const Example* example : examples) values.push_back(static_cast<float>(property(*example)));
+  return at::tensor(at::ArrayRef(values));
 }
 
 }  // namespace bilayer

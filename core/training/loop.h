@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/models/tensors.h"
+#include "core/training/adamw.h"
 #include "core/training/dataset.h"
 
 namespace bilayer {
@@ -29,7 +30,9 @@ struct Schedule {
   int epochs = 1;
   int steps_per_epoch = 1;
   double rate = 1e-3;
-  double weight_decay = 0;  // For matrices and filters only.
+  // Whether the rate rises over the first tenth of the steps, then falls to 0 along a cosine.
+  bool one_cycle = false;
+  AdamWOptions optimiser;
 };
 
 // One thing to train.
@@ -52,5 +55,8 @@ struct Trained {
 
 // Resumes from the stage's checkpoint if there is one.
 Trained Train(const Stage& stage, const FitContext& context);
+
+// One property of each example, as floats on the CPU.
+at::Tensor Column(const Examples& examples, const std::function<double(const Example&)>& property);
 
 }  // namespace bilayer
