@@ -1,10 +1,13 @@
 """What the benchmarks share: the programs, the data, a server and a clock."""
 
 import csv
+import json
 import re
 import statistics
 import subprocess
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +43,10 @@ def server(*arguments: str) -> Iterator[Server]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
         try:
-            port = next(m[1] for line in process.stderr if (m := re.search(r"port=(\d+)", line)))
+            port = next(
+                line["port"] for line in map(json.loads, process.stderr) if line["event"] == "ready"
+            )
+            threading.Thread(target=deque, args=(process.stderr, 0), daemon=True).start()
             yield Server(f"127.0.0.1:{port}", process.pid)
         finally:
             process.kill()

@@ -30,13 +30,14 @@ absl::StatusOr<Response> Call(Connection& connection,
 
 }  // namespace
 
-Client::Client(const ClientOptions& options) : connection_(std::make_unique<Connection>(options)) {}
+Client::Client(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
 Client::~Client() = default;
 
 absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const ClientOptions& options) {
   // A wrong address is likelier than an outage at this point, and should be reported soon.
   constexpr int kFirstContactAttempts = 5;
-  std::unique_ptr<Client> client(new Client(options));
+  ABSL_ASSIGN_OR_RETURN(auto connection, Connection::Open(options));
+  std::unique_ptr<Client> client(new Client(std::move(connection)));
   ABSL_ASSIGN_OR_RETURN(client->model_,
                         Call(*client->connection_, &v1::Classifier::Stub::GetModelInfo, {},
                              std::min(options.max_attempts, kFirstContactAttempts)));

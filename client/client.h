@@ -46,7 +46,7 @@ class Client {
   absl::Status PredictAll(const v1::PredictOptions& options, RecordSource next, ResultSink emit);
 
  private:
-  explicit Client(const ClientOptions& options);
+  explicit Client(std::unique_ptr<Connection> connection);
 
   std::unique_ptr<Connection> connection_;
   v1::ModelInfo model_;

@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include <grpcpp/security/credentials.h>
+
 #include <memory>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "bilayer/v1/bilayer.grpc.pb.h"
 #include "client/options.h"
@@ -14,7 +16,8 @@ namespace bilayer {
 // Thread-safe.
 class Connection {
  public:
-  explicit Connection(const ClientOptions& options);
+  // Fails only if the TLS files cannot be read: nothing connects until the first call.
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(const ClientOptions& options);
 
   const ClientOptions& options() const { return options_; }
   std::shared_ptr<v1::Classifier::Stub> stub();
@@ -24,7 +27,10 @@ class Connection {
   absl::Status BackOff(const absl::Status& status, int failures, int max_attempts);
 
  private:
+  Connection(ClientOptions options, std::shared_ptr<grpc::ChannelCredentials> credentials);
+
   const ClientOptions options_;
+  const std::shared_ptr<grpc::ChannelCredentials> credentials_;
   absl::Mutex mutex_;
   std::shared_ptr<v1::Classifier::Stub> stub_ ABSL_GUARDED_BY(mutex_);
 };

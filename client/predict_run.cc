@@ -57,9 +57,7 @@ class Run {
       row.set_model_id(empty_request_.model_id());
       if (!record->status.ok()) continue;
       residues += record->protein.length();
-      v1::Protein& protein = *batch.request.add_inputs()->mutable_protein();
-      protein.set_residues(std::move(record->protein.residues));
-      protein.set_scores(record->protein.scores.data(), record->protein.scores.size());
+      *batch.request.add_inputs() = ToInput(record->protein);
     }
     if (batch.rows.empty()) return false;
     unanswered_.push_back(std::move(batch));

@@ -17,8 +17,9 @@ bilayer_library(bilayer_hypergraph DIRECTORY core/hypergraph USES_TORCH
 
 bilayer_library(bilayer_models DIRECTORY core/models USES_TORCH
   SOURCES conv_member.cc conv_net.cc drhgnn.cc drhgnn_member.cc fusion.cc homology_member.cc
-          member.cc model.cc model_file.cc packed_batch.cc stored_model.cc tensors.cc
-  PUBLIC bilayer_hypergraph nlohmann_json::nlohmann_json
+          loaded_model.cc member.cc model.cc model_file.cc
+          packed_batch.cc stored_model.cc tensors.cc
+  PUBLIC bilayer_hypergraph absl::time nlohmann_json::nlohmann_json
   PRIVATE absl::str_format ${XXHASH_LIBRARY})
 
 bilayer_library(bilayer_training DIRECTORY core/training USES_TORCH

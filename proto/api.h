@@ -26,6 +26,13 @@ inline std::string PrivateAddress(int folder_fd) {
   return absl::StrCat("unix:/proc/self/fd/", folder_fd, "/socket");
 }
 
+inline v1::Input ToInput(const Protein& protein) {
+  v1::Input input;
+  input.mutable_protein()->set_residues(protein.residues);
+  input.mutable_protein()->set_scores(protein.scores.data(), protein.scores.size());
+  return input;
+}
+
 inline v1::Status ToApiStatus(const absl::Status& status) {
   if (status.ok()) return v1::STATUS_OK;
   return absl::IsOutOfRange(status) ? v1::STATUS_SKIPPED : v1::STATUS_ERROR;

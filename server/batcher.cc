@@ -3,12 +3,22 @@
 #include <algorithm>
 #include <numeric>
 
+#include "absl/synchronization/blocking_counter.h"
+
 namespace bilayer {
 
 Batcher::Batcher(const BatcherOptions& options,
                  std::function<void(std::span<const BatchItem>)> process)
     : options_(options), process_(std::move(process)) {
-  for (int i = 0; i <= options.workers; ++i) threads_.emplace_back(&Batcher::Work, this, i == 0);
+  absl::BlockingCounter cold(options.workers + 1);
+  for (int i = 0; i <= options.workers; ++i) {
+    threads_.emplace_back([this, &cold, i] {
+      options_.warm_up();
+      cold.DecrementCount();
+      Work(/*small_only=*/i == 0);
+    });
+  }
+  cold.Wait();
 }
 
 Batcher::~Batcher() {

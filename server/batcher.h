@@ -44,6 +44,8 @@ struct BatcherOptions {
   int workers = 1;
   int64_t batch_residues = 16'384;  // A batch stops growing here. A larger item goes alone.
   int64_t small_job_residues = 4'096;
+  std::function<void()> warm_up = [] {
+  };  // Runs once on each worker, before the constructor returns.
 };
 
 // Thread-safe.

@@ -1,8 +1,8 @@
 #include "server/job.h"
 
 #include <algorithm>
-#include <deque>
 
+#include "absl/status/status_macros.h"
 #include "core/io/line_reader.h"
 #include "server/messages.h"
 
@@ -14,62 +14,67 @@ absl::Status TooManyProteins() {
                                                  kMaxProteinsPerRequest, " proteins: split it"));
 }
 
+// Returns the response's size in bytes.
 template <class Result, class Response>
-void Gather(std::vector<std::vector<Result>>& parts, Response& response) {
+int64_t Gather(std::vector<std::vector<Result>> parts, Response& response) {
   for (std::vector<Result>& part : parts) {
     for (Result& result : part) *response.add_results() = std::move(result);
   }
+  return static_cast<int64_t>(response.ByteSizeLong());
 }
 
 }  // namespace
 
 Job::Job(const v1::PredictRequest& request, v1::PredictResponse& response, JobOwner owner)
     : inputs_(request.inputs()),
+      request_bytes_(static_cast<int64_t>(request.ByteSizeLong())),
       owner_(std::move(owner)),
       model_id_(request.model_id()),
       options_(FromMessage(request.options())),
-      predictions_(&response),
-      prediction_parts_(std::min(inputs_.size(), kMaxProteinsPerRequest)) {}
+      predictions_(&response) {}
 
 Job::Job(const v1::ExtractFeaturesRequest& request, v1::ExtractFeaturesResponse& response,
          JobOwner owner)
     : inputs_(request.inputs()),
+      request_bytes_(static_cast<int64_t>(request.ByteSizeLong())),
       owner_(std::move(owner)),
       features_(&response),
-      feature_parts_(std::min(inputs_.size(), kMaxProteinsPerRequest)) {
-  if (request.with_names()) AddFeatureNames(response);
-}
+      with_names_(request.with_names()) {}
 
-absl::Status Job::Check(const Model& model) const {
+absl::StatusOr<Load> Job::Check(const Model& model) {
+  // Even an empty input costs about as much as this many residues.
+  constexpr int64_t kLeastResidues = 64;
   if (inputs_.size() > kMaxProteinsPerRequest) return TooManyProteins();
+  if (!model_id_.empty() && model_id_ != model.info().id) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "this server holds the model ", model.info().id, ", not ", Excerpt(model_id_)));
+  }
+  ABSL_RETURN_IF_ERROR(model.CheckOptions(options_));
+  Load load{.bytes = request_bytes_};
   for (const v1::Input& input : inputs_) {
     if (std::max(input.tag().size(), input.file().name().size()) > kMaxTagBytes) {
       return absl::InvalidArgumentError(
           absl::StrCat("a tag or file name is longer than the limit of ", kMaxTagBytes, " bytes"));
     }
+    residues_.push_back(
+        std::max({kLeastResidues, RecordReader::EstimateResidues(input.file().content()),
+                  std::ssize(input.protein().residues()),
+                  std::ssize(input.protein().scores()) / kNumAminoAcids}));
+    load.residues += residues_.back();
   }
-  if (!model_id_.empty() && model_id_ != model.info().id) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "this server holds the model ", model.info().id, ", not ", Excerpt(model_id_)));
-  }
-  return model.CheckOptions(options_);
+  return load;
 }
 
-std::vector<int64_t> Job::Residues() const {
-  // Even an empty input costs about as much as this many residues.
-  constexpr int64_t kLeast = 64;
-  std::vector<int64_t> residues;
-  residues.reserve(inputs_.size());
-  for (const v1::Input& input : inputs_) {
-    residues.push_back(std::max({kLeast, RecordReader::EstimateResidues(input.file().content()),
-                                 std::ssize(input.protein().residues()),
-                                 std::ssize(input.protein().scores()) / kNumAminoAcids}));
-  }
-  return residues;
+void Job::Hold(std::unique_ptr<Admission::Ticket> ticket, Metrics& metrics) {
+  ticket_ = std::move(ticket);
+  metrics_ = &metrics;
+  predictions_ != nullptr ? prediction_parts_.resize(inputs_.size())
+                          : feature_parts_.resize(inputs_.size());
 }
 
 std::vector<Record> Job::Read(int index) {
   const v1::Input& input = inputs_[index];
+  ++inputs_read_;
   std::vector<Record> records;
   if (input.has_file()) {
     RecordReader reader = RecordReader::FromText(input.file().name(), input.file().content());
@@ -85,37 +90,16 @@ std::vector<Record> Job::Read(int index) {
   return {};
 }
 
-void Job::Process(const Model& model, std::span<const BatchItem> batch) {
-  std::deque<Protein> proteins;
-  std::vector<Query> queries;
-  std::vector<v1::Result*> results;
-  for (const auto& [batch_job, index] : batch) {
-    Job& job = static_cast<Job&>(*batch_job);
-    std::vector<Record> records = job.Read(index);
-    const std::string& tag = job.inputs_[index].tag();
-    ++job.answered_inputs_;
-    if (job.features_ != nullptr) {
-      for (const Record& record : records)
-        job.feature_parts_[index].push_back(ExtractFeatures(tag, record));
-      continue;
-    }
-    job.prediction_parts_[index].reserve(records.size());
-    for (Record& record : records) {
-      v1::Result& result =
-          job.prediction_parts_[index].emplace_back(StartResult(tag, record, model.info()));
-      if (!record.status.ok()) continue;
-      queries.push_back({&proteins.emplace_back(std::move(record.protein)), &job.options_});
-      results.push_back(&result);
-    }
-  }
+void Job::SetFeatures(int index, std::span<const Record> records) {
+  for (const Record& record : records)
+    feature_parts_[index].push_back(ExtractFeatures(inputs_[index].tag(), record));
+}
 
-  const absl::StatusOr<std::vector<Prediction>> predictions = model.Predict(queries);
-  if (!predictions.ok()) {
-    for (const BatchItem& item : batch) static_cast<Job*>(item.job)->Fail(predictions.status());
-    return;
-  }
-  for (size_t i = 0; i < results.size(); ++i)
-    AddPrediction((*predictions)[i], model.info(), *results[i]);
+std::span<v1::Result> Job::StartResults(int index, std::span<const Record> records,
+                                        const ModelInfo& info) {
+  for (const Record& record : records)
+    prediction_parts_[index].push_back(StartResult(inputs_[index].tag(), record, info));
+  return prediction_parts_[index];
 }
 
 void Job::Fail(const absl::Status& status) {
@@ -129,16 +113,19 @@ bool Job::Abandoned() const {
 }
 
 void Job::Done() {
-  absl::Status status;
-  {
-    const absl::MutexLock lock(mutex_);
-    status = failure_;
+  if (inputs_read_ < inputs_.size())
+    Fail(absl::CancelledError("the call was cancelled or passed its deadline"));
+  mutex_.lock();
+  const absl::Status status = failure_;
+  mutex_.unlock();
+  int64_t response_bytes = 0;
+  if (status.ok()) {
+    if (with_names_) AddFeatureNames(*features_);
+    response_bytes = predictions_ != nullptr ? Gather(std::move(prediction_parts_), *predictions_)
+                                             : Gather(std::move(feature_parts_), *features_);
+    metrics_->ObserveRequest(method(), absl::Now() - arrival_);
   }
-  if (std::cmp_less(answered_inputs_.load(), inputs_.size())) {
-    status.Update(absl::CancelledError("the call was cancelled or passed its deadline"));
-  }
-  if (status.ok() && predictions_ != nullptr) Gather(prediction_parts_, *predictions_);
-  if (status.ok() && features_ != nullptr) Gather(feature_parts_, *features_);
+  ticket_->Answered(response_bytes);
   // A copy, since calling it may delete this job.
   const auto done = owner_.done;
   done(status);

@@ -8,57 +8,73 @@
 #include <span>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
-#include "core/models/model.h"
+#include "absl/time/clock.h"
 #include "proto/api.h"
 #include "server/batcher.h"
+#include "server/metrics.h"
 
 namespace bilayer {
 
 // The call that a job belongs to.
 struct JobOwner {
+  Method method;
   std::function<bool()> abandoned;
   // Called once, on any thread, when the response is complete or has failed. It may delete the job.
   std::function<void(const absl::Status&)> done;
 };
 
-// The request and response must outlive the job. Its items are the request's inputs.
+// The request and response must outlive the job. Its items are the request's inputs, and workers
+// may call it for different inputs at once.
 class Job final : public BatchJob {
  public:
   Job(const v1::PredictRequest& request, v1::PredictResponse& response, JobOwner owner);
   Job(const v1::ExtractFeaturesRequest& request, v1::ExtractFeaturesResponse& response,
       JobOwner owner);
 
-  // Refuses a request that is wrong as a whole. Quick: it parses nothing.
-  absl::Status Check(const Model& model) const;
-  // What each input will cost, at most.
-  std::vector<int64_t> Residues() const;
+  Method method() const { return owner_.method; }
+  absl::Time arrival() const { return arrival_; }
+  const PredictOptions& options() const { return options_; }
+  // Roughly what each input costs. Set by Check().
+  std::span<const int64_t> residues() const { return residues_; }
 
-  // Answers a batch, whose items all belong to Jobs, with one call of the model.
-  static void Process(const Model& model, std::span<const BatchItem> batch);
+  // Refuses a request that is wrong as a whole, or returns its size. Quick: it parses nothing.
+  absl::StatusOr<Load> Check(const Model& model);
+  // Keeps the job's place in the queue for as long as it lives.
+  void Hold(std::unique_ptr<Admission::Ticket> ticket, Metrics& metrics);
+
+  // Parses an input. Empty if the request turns out to hold too many proteins.
+  std::vector<Record> Read(int index);
+  void SetFeatures(int index, std::span<const Record> records);
+  // A result for each record, for the caller to add predictions to.
+  std::span<v1::Result> StartResults(int index, std::span<const Record> records,
+                                     const ModelInfo& info);
+  void Fail(const absl::Status& status);
 
   bool Abandoned() const override;
   void Done() override;
 
  private:
-  // Parses an input. Empty if the request turns out to hold too many proteins.
-  std::vector<Record> Read(int index);
-  void Fail(const absl::Status& status);
-
   const google::protobuf::RepeatedPtrField<v1::Input>& inputs_;
+  const int64_t request_bytes_;
   const JobOwner owner_;
   const std::string_view model_id_;
   const PredictOptions options_;
+  const absl::Time arrival_ = absl::Now();
+  std::vector<int64_t> residues_;
+  std::unique_ptr<Admission::Ticket> ticket_;
+  Metrics* metrics_ = nullptr;
 
   // One of each pair is used. Each input has its own part, so that workers share nothing.
   v1::PredictResponse* const predictions_ = nullptr;
   v1::ExtractFeaturesResponse* const features_ = nullptr;
   std::vector<std::vector<v1::Result>> prediction_parts_;
   std::vector<std::vector<v1::FeatureResult>> feature_parts_;
+  const bool with_names_ = false;
 
   std::atomic<int> proteins_ = 0;
-  std::atomic<size_t> answered_inputs_ = 0;
+  std::atomic<int> inputs_read_ = 0;
   mutable absl::Mutex mutex_;
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 };

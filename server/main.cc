@@ -7,11 +7,12 @@
 #include <iostream>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/log/globals.h"
 #include "absl/log/initialize.h"
 #include "absl/status/status_macros.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "core/io/machine.h"
-#include "core/models/model.h"
-#include "proto/api.h"
 #include "server/private_mode.h"
 #include "server/server.h"
 
@@ -22,35 +23,65 @@ struct Flags {
   std::string model = ProgramFolder() / "../share/bilayer/default.safetensors";
   std::string device = "auto";
   bool is_private = false;
-  ServerOptions server{.threads = AvailableCpus()};
+  ServerOptions server;
 };
 
-absl::Status Serve(Flags flags) {
-  // Blocked before any thread starts, so that every thread leaves them to sigwait().
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  if (!flags.is_private) {
-    for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stop_signals, signal);
-  }
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+void AddFlags(CLI::App& app, Flags& flags) {
+  const auto add = [&](const std::string& name, auto& value, const char* help) {
+    const std::string variable =
+        "BILAYER_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
+    return app.add_option("--" + name, value, help)->envname(variable)->capture_default_str();
+  };
+  ServerOptions& server = flags.server;
+  server.threads = AvailableCpus();
+  const CLI::Range seconds(0.0, 86'400.0);
+  add("model", flags.model, "The model file")->default_str("the shipped model");
+  add("listen", server.listen, "HOST:PORT to serve on");
+  add("metrics-listen", server.metrics_listen, "HOST:PORT to serve Prometheus metrics on");
+  add("health-listen", server.health_listen, "HOST:PORT for health checks alone, in plaintext");
+  add("device", flags.device, "auto, cpu, cuda or cuda:N");
+  add("threads", server.threads, "Worker threads")->check(CLI::Range(1, 1024));
+  add("tls-cert", server.tls.certificate, "The server's certificate chain, in PEM");
+  add("tls-key", server.tls.key, "Its private key");
+  add("tls-client-ca", server.tls.client_ca,
+      "Require client certificates signed by this authority");
+  app.add_flag("--plaintext", server.tls.plaintext, "Listen beyond loopback with no TLS")
+      ->envname("BILAYER_PLAINTEXT");
+  add("max-queue-residues", server.max_queue_residues, "Shed calls past this")
+      ->check(CLI::Range(1, 1 << 30));
+  add("max-queue-mib", server.max_queue_mib, "Shed calls past this")->check(CLI::Range(1, 1 << 20));
+  add("max-streams", server.max_streams, "Shed streams past this")->check(CLI::Range(1, 1 << 20));
+  add("stall-seconds", server.stall_seconds, "End a call whose client is silent this long")
+      ->check(CLI::Range(0.1, 86'400.0));
+  add("drain-delay-seconds", server.drain_delay_seconds, "Serve this long after turning unready")
+      ->check(seconds);
+  add("drain-seconds", server.drain_seconds, "Then wait at most this long for accepted work")
+      ->check(seconds);
+  add("max-connection-age-seconds", server.max_connection_age_seconds,
+      "Then ask a client to reconnect; 0 for never")
+      ->check(seconds);
+  app.add_flag("--private", flags.is_private)->group("");
+  app.set_version_flag("--version", BILAYER_VERSION);
+}
 
+absl::Status Serve(Flags flags, const sigset_t& stop_signals, Log& log) {
   PrivateSocket socket;
   if (flags.is_private) {
     ABSL_ASSIGN_OR_RETURN(socket, EnterPrivateMode());
     flags.server.listen = socket.address;
+    // Its one client may wait on slow input for as long as it likes.
+    flags.server.stall_seconds = 1e9;
+    flags.server.max_connection_age_seconds = 0;
   }
   const absl::Cleanup remove_folder = [&] { rmdir(socket.folder.c_str()); };
   // Workers run side by side, each on its own batch, which beats splitting small operations.
   SetTorchThreads(1);
   KeepFreedMemory(16 << 20);
   ABSL_ASSIGN_OR_RETURN(const auto model, Model::Load(flags.model, flags.device));
-  ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(*model, flags.server));
+  ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(*model, flags.server, log));
   if (flags.is_private) {
     std::cout << socket.folder << std::flush;
     close(STDOUT_FILENO);
-  } else {
-    std::cerr << "serving model=" << model->info().id << " device=" << model->info().device
-              << " port=" << server->port() << '\n';
   }
   int signal = 0;
   sigwait(&stop_signals, &signal);
@@ -60,24 +91,32 @@ absl::Status Serve(Flags flags) {
 int Main(int argc, char** argv) {
   Flags flags;
   CLI::App app("Serves a Bilayer model over gRPC.", "bilayer-server");
-  app.set_version_flag("--version", std::string(kVersion));
-  app.add_option("--model", flags.model, "The model file (default: the shipped model)");
-  app.add_option("--listen", flags.server.listen, "HOST:PORT to serve on")->capture_default_str();
-  app.add_option("--device", flags.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
-  app.add_option("--threads", flags.server.threads, "Worker threads (default: one a CPU)")
-      ->check(CLI::Range(1, 1024));
-  app.add_flag("--private", flags.is_private)->group("");
+  AddFlags(app, flags);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+
+  // Blocked before any thread starts, so that every thread leaves them to sigwait().
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  if (!flags.is_private) {
+    for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stop_signals, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+  Log log(flags.is_private ? nullptr : stderr);
 
-  const absl::Status status = Serve(flags);
-  if (status.ok()) return 0;
-  std::cerr << "bilayer-server: " << status.message() << '\n';
+  const absl::Status status = Serve(flags, stop_signals, log);
+  if (status.ok()) {
+    log.Write("stopped");
+    return 0;
+  }
+  log.Write("cannot_start", {{"message", status.message()}});
+  if (flags.is_private) std::cerr << "bilayer-server: " << status.message() << '\n';
   return 2;
 }
 

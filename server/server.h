@@ -1,43 +1,40 @@
-// A running gRPC server: the classifier, standard health checks and reflection.
+// A running server: the classifier, standard health checks, reflection and metrics.
 
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "absl/status/statusor.h"
 #include "core/models/model.h"
-
-namespace grpc {
-class Server;
-}
+#include "server/log.h"
+#include "server/options.h"
 
 namespace bilayer {
 
-class ClassifierService;
-
-struct ServerOptions {
-  std::string listen = "127.0.0.1:50051";
-  int threads = 1;
+// The ports that were bound, which matter when port 0 was asked for. 0 where nothing listens.
+struct Ports {
+  int grpc = 0;
+  int metrics = 0;
+  int health = 0;
 };
 
 class Server {
  public:
-  // `model` must outlive the server.
+  // Warms up, then listens. `model` and `log` must outlive the server.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const Model& model,
-                                                       const ServerOptions& options);
-  // Stops listening and finishes the calls under way.
+                                                       const ServerOptions& options, Log& log);
+  // Turns unready, goes on serving for the drain delay, then stops listening and finishes the work
+  // that it has accepted. What is left after the drain time is cancelled.
   ~Server();
 
-  // The port that was bound, which matters when port 0 was asked for.
-  int port() const { return port_; }
+  const Ports& ports() const { return ports_; }
 
  private:
-  Server();
+  struct Parts;
+  Server(const Model& model, const ServerOptions& options, Log& log);
 
-  std::unique_ptr<ClassifierService> service_;
-  std::unique_ptr<grpc::Server> server_;
-  int port_ = 0;
+  std::unique_ptr<Parts> parts_;
+  Ports ports_;
 };
 
 }  // namespace bilayer

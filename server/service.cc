@@ -1,7 +1,7 @@
 #include "server/service.h"
 
+#include "bilayer/v1/bilayer.grpc.pb.h"
 #include "proto/status.h"
-#include "server/job.h"
 #include "server/messages.h"
 #include "server/stream_call.h"
 
@@ -9,61 +9,90 @@ namespace bilayer {
 namespace {
 
 // A call with one request. It deletes itself.
-class UnaryCall final : public grpc::ServerUnaryReactor {
+class UnaryCall final : public grpc::ServerUnaryReactor, private Call {
  public:
+  UnaryCall(Engine& engine, grpc::CallbackServerContext& context, Method method)
+      : Call(context, method), engine_(engine) {
+    engine.calls().Add(*this);
+  }
+
   template <class Request, class Response>
-  UnaryCall(const Model& model, Batcher& batcher, const Request& request, Response& response)
-      : job_(request, response,
-             {.abandoned = [this] { return cancelled_.load(); },
-              .done = [this](const absl::Status& status) { Finish(ToGrpc(status)); }}) {
-    if (const absl::Status status = job_.Check(model); !status.ok()) {
-      Finish(ToGrpc(status));
-      return;
+  static UnaryCall* Compute(Engine& engine, grpc::CallbackServerContext& context, Method method,
+                            const Request& request, Response& response) {
+    auto* call = new UnaryCall(engine, context, method);
+    const auto done = [call, &response](const absl::Status& status) {
+      call->CountProteins(response.results_size());
+      call->End(status);
+    };
+    Job& job = call->job_.emplace(
+        request, response, JobOwner{method, [call] { return call->cancelled_.load(); }, done});
+    if (const absl::Status status = engine.Admit(job); status.ok()) {
+      engine.Submit(job, call->flow_);
+    } else {
+      call->End(status);
     }
-    batcher.Submit(job_, job_.Residues(), flow_);
+    return call;
+  }
+
+  void End(const absl::Status& status) {
+    status_ = status;
+    SetWaitingForClient(true);
+    Finish(ToGrpc(status));
   }
 
   void OnCancel() override { cancelled_ = true; }
-  void OnDone() override { delete this; }
+
+  void OnDone() override {
+    engine_.calls().Remove(*this, status_);
+    delete this;
+  }
 
  private:
+  Engine& engine_;
   std::atomic<bool> cancelled_ = false;
   Batcher::Flow flow_;
-  Job job_;
+  std::optional<Job> job_;
+  absl::Status status_;
+};
+
+class ClassifierService final : public v1::Classifier::CallbackService {
+ public:
+  explicit ClassifierService(Engine& engine) : engine_(engine) {}
+
+  grpc::ServerUnaryReactor* Predict(grpc::CallbackServerContext* context,
+                                    const v1::PredictRequest* request,
+                                    v1::PredictResponse* response) override {
+    return UnaryCall::Compute(engine_, *context, Method::kPredict, *request, *response);
+  }
+
+  grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* PredictStream(
+      grpc::CallbackServerContext* context) override {
+    return StartStreamCall(engine_, *context);
+  }
+
+  grpc::ServerUnaryReactor* ExtractFeatures(grpc::CallbackServerContext* context,
+                                            const v1::ExtractFeaturesRequest* request,
+                                            v1::ExtractFeaturesResponse* response) override {
+    return UnaryCall::Compute(engine_, *context, Method::kExtractFeatures, *request, *response);
+  }
+
+  grpc::ServerUnaryReactor* GetModelInfo(grpc::CallbackServerContext* context,
+                                         const v1::GetModelInfoRequest* /*request*/,
+                                         v1::ModelInfo* response) override {
+    *response = ToMessage(engine_.model().info());
+    auto* call = new UnaryCall(engine_, *context, Method::kGetModelInfo);
+    call->End(absl::OkStatus());
+    return call;
+  }
+
+ private:
+  Engine& engine_;
 };
 
 }  // namespace
 
-ClassifierService::ClassifierService(const Model& model, const BatcherOptions& options)
-    : model_(model), batcher_(options, [&model](std::span<const BatchItem> batch) {
-        Job::Process(model, batch);
-      }) {}
-
-grpc::ServerUnaryReactor* ClassifierService::Predict(grpc::CallbackServerContext* /*context*/,
-                                                     const v1::PredictRequest* request,
-                                                     v1::PredictResponse* response) {
-  return new UnaryCall(model_, batcher_, *request, *response);
-}
-
-grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* ClassifierService::PredictStream(
-    grpc::CallbackServerContext* context) {
-  context->AddInitialMetadata(kModelHeader, model_.info().id);
-  return StartStreamCall(model_, batcher_);
-}
-
-grpc::ServerUnaryReactor* ClassifierService::ExtractFeatures(
-    grpc::CallbackServerContext* /*context*/, const v1::ExtractFeaturesRequest* request,
-    v1::ExtractFeaturesResponse* response) {
-  return new UnaryCall(model_, batcher_, *request, *response);
-}
-
-grpc::ServerUnaryReactor* ClassifierService::GetModelInfo(
-    grpc::CallbackServerContext* context, const v1::GetModelInfoRequest* /*request*/,
-    v1::ModelInfo* response) {
-  *response = ToMessage(model_.info());
-  grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  reactor->Finish(grpc::Status::OK);
-  return reactor;
+std::unique_ptr<grpc::Service> MakeClassifierService(Engine& engine) {
+  return std::make_unique<ClassifierService>(engine);
 }
 
 }  // namespace bilayer

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "proto/status.h"
-#include "server/job.h"
 
 namespace bilayer {
 namespace {
@@ -14,11 +13,19 @@ namespace {
 constexpr size_t kWindowRequests = 64;
 constexpr size_t kWindowBytes = size_t{16} << 20;
 
-class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse> {
+class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>,
+                         private Call {
  public:
-  StreamCall(const Model& model, Batcher& batcher) : model_(model), batcher_(batcher) {
-    StartSendInitialMetadata();
-    Update([] {});
+  StreamCall(Engine& engine, grpc::CallbackServerContext& context)
+      : Call(context, Method::kPredictStream), engine_(engine), slot_(engine.AdmitStream()) {
+    if (slot_.ok()) {
+      context.AddInitialMetadata(kModelHeader, engine.model().info().id);
+      StartSendInitialMetadata();
+    }
+    Update([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+      if (!slot_.ok()) Abandon(slot_.status());
+    });
+    engine.calls().Add(*this);
   }
 
   void OnReadDone(bool ok) override {
@@ -27,22 +34,23 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
       return;
     }
     auto owned = std::make_unique<Exchange>(*this, std::move(incoming_));
-    Exchange& exchange = *owned;
-    absl::Status status = exchange.job.Check(model_);
+    Job& job = owned->job;
+    absl::Status status = engine_.Admit(job);
     Update([&] {
       // A read that was already under way can complete after the call has been finished.
       if (abandoned_) status = absl::CancelledError();
-      bytes_ += exchange.bytes;
+      if (!status.ok()) owned->outcome = status;
+      bytes_ += owned->bytes;
       exchanges_.push_back(std::move(owned));
-      if (!status.ok()) exchange.outcome = status;
       read_ = status.ok() ? Read::kIdle : Read::kEnded;
     });
-    if (status.ok()) batcher_.Submit(exchange.job, exchange.job.Residues(), flow_);
+    if (status.ok()) engine_.Submit(job, flow_);
   }
 
   void OnWriteDone(bool ok) override {
     Update([&] {
       writing_ = false;
+      if (ok) CountProteins(exchanges_.front()->response.results_size());
       if (!ok) Abandon(absl::CancelledError());
       PopExchange();
     });
@@ -52,7 +60,17 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
     Update([&] { Abandon(absl::CancelledError()); });
   }
 
-  void OnDone() override { delete this; }
+  void OnDone() override {
+    mutex_.lock();
+    const absl::Status status = status_;
+    mutex_.unlock();
+    engine_.calls().Remove(*this, status);
+    delete this;
+  }
+
+  void Drain() override {
+    Update([&] { draining_ = true; });
+  }
 
  private:
   enum class Read : uint8_t { kIdle, kPending, kEnded };
@@ -62,7 +80,8 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
         : request(std::move(incoming)),
           bytes(request.ByteSizeLong()),
           job(request, response,
-              {.abandoned = [&call] { return call.abandoned_.load(); },
+              {.method = Method::kPredictStream,
+               .abandoned = [&call] { return call.abandoned_.load(); },
                .done =
                    [this, &call](const absl::Status& status) {
                      call.Update([&] { outcome = status; });
@@ -91,6 +110,10 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
       mutex_.lock();
     }
     steering_ = false;
+    // A write that is still under way keeps the timer that it started.
+    if (!writing_) SetWaitingForClient(exchanges_.empty());
+    if (draining_ && exchanges_.empty() && read_ != Read::kEnded)
+      Abandon(absl::UnavailableError("the server is shutting down"));
     const bool over = exchanges_.empty() && (read_ == Read::kEnded || abandoned_);
     const bool finish = over && !std::exchange(finished_, true);
     const absl::Status status = status_;
@@ -105,20 +128,22 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
       if (!first.outcome->ok()) Abandon(*first.outcome);
       if (!abandoned_) {
         writing_ = true;
+        SetWaitingForClient(true);
         return [this, &first] { StartWrite(&first.response); };
       }
       PopExchange();
     }
-    if (read_ == Read::kIdle && !abandoned_ && exchanges_.size() < kWindowRequests &&
-        bytes_ < kWindowBytes) {
-      read_ = Read::kPending;
-      return [this] { StartRead(&incoming_); };
-    }
-    return nullptr;
+    if (read_ != Read::kIdle || abandoned_ || draining_) return nullptr;
+    // A stream with nothing in hand may always read, so that every stream makes progress.
+    const bool room = exchanges_.size() < kWindowRequests && bytes_ < kWindowBytes &&
+                      engine_.admission().MayReadAhead();
+    if (!room && !exchanges_.empty()) return nullptr;
+    read_ = Read::kPending;
+    return [this] { StartRead(&incoming_); };
   }
 
   void Abandon(const absl::Status& cause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    status_.Update(cause);
+    if (!finished_) status_.Update(cause);
     abandoned_ = true;
   }
 
@@ -127,8 +152,8 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
     exchanges_.pop_front();
   }
 
-  const Model& model_;
-  Batcher& batcher_;
+  Engine& engine_;
+  const absl::StatusOr<std::unique_ptr<Admission::Ticket>> slot_;
   Batcher::Flow flow_;
   v1::PredictRequest incoming_;
   std::atomic<bool> abandoned_ = false;
@@ -139,6 +164,7 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
   Read read_ ABSL_GUARDED_BY(mutex_) = Read::kIdle;
   bool writing_ ABSL_GUARDED_BY(mutex_) = false;
   bool steering_ ABSL_GUARDED_BY(mutex_) = false;
+  bool draining_ ABSL_GUARDED_BY(mutex_) = false;
   bool finished_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status status_ ABSL_GUARDED_BY(mutex_);
 };
@@ -146,8 +172,8 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
 }  // namespace
 
 grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* StartStreamCall(
-    const Model& model, Batcher& batcher) {
-  return new StreamCall(model, batcher);
+    Engine& engine, grpc::CallbackServerContext& context) {
+  return new StreamCall(engine, context);
 }
 
 }  // namespace bilayer

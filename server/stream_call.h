@@ -4,14 +4,12 @@
 
 #include <grpcpp/support/server_callback.h>
 
-#include "core/models/model.h"
-#include "proto/api.h"
-#include "server/batcher.h"
+#include "server/engine.h"
 
 namespace bilayer {
 
 // The reactor deletes itself when the call is over.
 grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* StartStreamCall(
-    const Model& model, Batcher& batcher);
+    Engine& engine, grpc::CallbackServerContext& context);
 
 }  // namespace bilayer

@@ -8,14 +8,17 @@ target_compile_definitions(bilayer_test_support PRIVATE BILAYER_ROOT="${PROJECT_
 
 bilayer_program(core_test
   SOURCES descriptors_test.cc distances_test.cc labels_test.cc metrics_test.cc reader_test.cc
+          sequence_test.cc
   LIBRARIES bilayer_evaluation bilayer_hypergraph bilayer_test_support)
 bilayer_program(model_test USES_TORCH
-  SOURCES attachment_test.cc model_test.cc training_test.cc
+  SOURCES attachment_test.cc fusion_test.cc model_test.cc training_test.cc
   LIBRARIES bilayer_training bilayer_test_support)
 bilayer_program(batcher_test SOURCES batcher_test.cc LIBRARIES bilayer_server GTest::gmock_main)
+bilayer_program(overload_test SOURCES overload_test.cc LIBRARIES bilayer_server bilayer_test_support)
 bilayer_program(service_test
   SOURCES client_test.cc service_test.cc
   LIBRARIES bilayer_client bilayer_server bilayer_test_support)
 bilayer_program(describe_on_every_target SOURCES describe_on_every_target.cc LIBRARIES bilayer_features)
 
-add_custom_target(tests DEPENDS core_test model_test batcher_test service_test describe_on_every_target)
+add_custom_target(tests
+  DEPENDS core_test model_test batcher_test overload_test service_test describe_on_every_target)

@@ -36,5 +36,20 @@ TEST(Metrics, MacroF1LeavesOutAbsentClasses) {
 
 TEST(Metrics, OneClassAloneHasNoCorrelation) { EXPECT_EQ(FromCounts({{4, 0}, {0, 0}}).Mcc(), 0); }
 
+TEST(Calibration, GapsCancelOnlyWithinABin) {
+  Calibration calibration;
+  for (const bool right : {true, true, true, false}) calibration.Add(0.75, right);
+  EXPECT_EQ(calibration.ExpectedError(), 0);
+  calibration.Add(1, false);
+  calibration.Add(0.5, true);
+  EXPECT_DOUBLE_EQ(calibration.ExpectedError(), 1.5 / 6);
+}
+
+TEST(WilsonInterval, MatchesAWorkedExample) {
+  const auto [low, high] = WilsonInterval(0.8, 10);
+  EXPECT_NEAR(low, 0.4902, 1e-4);
+  EXPECT_NEAR(high, 0.9433, 1e-4);
+}
+
 }  // namespace
 }  // namespace bilayer

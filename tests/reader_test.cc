@@ -14,13 +14,6 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 
-std::vector<Record> ReadAll(std::string_view text) {
-  RecordReader reader = RecordReader::FromText("folder/P1.pssm", text);
-  std::vector<Record> records;
-  while (std::optional<Record> record = reader.Next()) records.push_back(*std::move(record));
-  return records;
-}
-
 void ExpectReads(std::string_view text, const Protein& expected) {
   const std::vector<Record> records = ReadAll(text);
   ASSERT_EQ(records.size(), 1);

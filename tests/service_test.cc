@@ -15,10 +15,9 @@ using testing::HasSubstr;
 
 void AddPacked(const Protein& protein, const std::string& tag,
                google::protobuf::RepeatedPtrField<v1::Input>& inputs) {
-  v1::Input& input = *inputs.Add();
+  v1::Input input = ToInput(protein);
   input.set_tag(tag);
-  input.mutable_protein()->set_residues(protein.residues);
-  input.mutable_protein()->set_scores(protein.scores.data(), protein.scores.size());
+  inputs.Add(std::move(input));
 }
 
 class Service : public testing::Test {
@@ -28,9 +27,10 @@ class Service : public testing::Test {
     return *kModel;
   }
 
+  Log log_{nullptr};
   const std::unique_ptr<Server> server_ =
-      Server::Start(SharedModel(), {.listen = "127.0.0.1:0", .threads = 2}).value();
-  const std::string address_ = absl::StrCat("127.0.0.1:", server_->port());
+      Server::Start(SharedModel(), {.listen = "127.0.0.1:0", .threads = 2}, log_).value();
+  const std::string address_ = absl::StrCat("127.0.0.1:", server_->ports().grpc);
   const std::unique_ptr<Client> client_ = Client::Connect({.address = address_}).value();
   const std::unique_ptr<v1::Classifier::Stub> stub_ =
       v1::Classifier::NewStub(grpc::CreateChannel(address_, grpc::InsecureChannelCredentials()));
@@ -129,7 +129,7 @@ TEST_F(Service, StreamsCancelledAtAnyPointLeaveItServing) {
 }
 
 TEST_F(Service, APortInUseIsAnError) {
-  EXPECT_THAT(Server::Start(SharedModel(), {.listen = address_}).status().message(),
+  EXPECT_THAT(Server::Start(SharedModel(), {.listen = address_}, log_).status().message(),
               HasSubstr("in use"));
 }
 

@@ -90,6 +90,19 @@ TEST(Dataset, HoldsOutAFifthOfEachClass) {
   EXPECT_THAT(split.held_out, testing::Each(testing::Field(&Example::type, 0)));
 }
 
+TEST(Dataset, GateExamplesLoseTheirProfilesAndNeverOverruleAType) {
+  const Protein typed = RandomProtein(30, 1), other = RandomProtein(30, 2);
+  Dataset dataset{.examples = {{.protein = typed, .type = 0}}};
+  ASSERT_THAT(
+      AddGateExamples({.proteins = {{"A", "non-membrane", typed}, {"B", "non-membrane", other}}},
+                      {}, dataset),
+      IsOk());
+  ASSERT_EQ(dataset.examples.size(), 2);
+  EXPECT_FALSE(dataset.examples[1].membrane);
+  EXPECT_TRUE(dataset.examples[1].protein.scores.empty());
+  EXPECT_FALSE(AddGateExamples({.proteins = {{"C", "soluble?", other}}}, {}, dataset).ok());
+}
+
 TEST(ChooseCheck, TakesTheLatestThatIsAsGoodAsTheBest) {
   EXPECT_EQ(ChooseCheck({{0.5, 0.9, 0.895, 0.8}}, 900), 2);
 }

@@ -23,11 +23,16 @@ struct CommandOptions {
   v1::PredictOptions predict;
   Format format = Format::kTsv;
   bool strict = false;
+  // For `bench`.
+  double rate = 100;
+  double seconds = 10;
+  int batch = 1;
 };
 
 ExitStatus RunPredict(const CommandOptions& options);
 ExitStatus RunFeatures(const CommandOptions& options);
 ExitStatus RunEvaluate(const CommandOptions& options);
+ExitStatus RunBench(const CommandOptions& options);
 ExitStatus RunInfo(const CommandOptions& options);
 
 }  // namespace bilayer

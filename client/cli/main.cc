@@ -4,6 +4,7 @@
 #include <csignal>
 #include <map>
 
+#include "absl/log/globals.h"
 #include "absl/log/initialize.h"
 #include "client/cli/commands.h"
 
@@ -28,6 +29,17 @@ void AddServerOptions(CLI::App& command, CommandOptions& options) {
   auto* server = command.add_option("--server", options.client.address,
                                     "HOST:PORT of a bilayer-server (default: start a private one)");
   server->check([](const std::string& address) { return address.empty() ? "it is empty" : ""; });
+  ClientTls& tls = options.client.tls;
+  command.add_flag("--tls", tls.enabled, "Use TLS, with the system's authorities")->needs(server);
+  command.add_option("--tls-ca", tls.ca, "Use TLS, with this authority")->needs(server);
+  command.add_option("--tls-cert", tls.certificate, "This client's certificate, for mutual TLS")
+      ->needs(server);
+  command.add_option("--tls-key", tls.key, "Its private key")->needs(server);
+  command
+      .add_option_function<double>(
+          "--timeout", [&](double seconds) { options.client.timeout = absl::Seconds(seconds); },
+          "Seconds to wait for an answer (default: 120)")
+      ->check(CLI::Range(0.001, 86'400.0));
   PrivateServerOptions& own = options.private_server;
   command.add_option("--model", own.model, "The private server's model (default: the shipped one)")
       ->check(CLI::ExistingFile)
@@ -51,7 +63,6 @@ void AddPredictOptions(CLI::App& command, CommandOptions& options) {
           "--gate-threshold", [&](float value) { options.predict.set_gate_threshold(value); },
           "Call a protein non-membrane when p_membrane is below this (default: 0.5)")
       ->check(CLI::Range(0.0, 1.0));
-  AddStrictOption(command, options);
 }
 
 ExitStatus Main(int argc, char** argv) {
@@ -68,6 +79,7 @@ ExitStatus Main(int argc, char** argv) {
   CLI::App& predict = add_command("predict", "Classify proteins", RunPredict);
   predict.add_option("PATH", options.paths, kPathHelp)->required();
   AddPredictOptions(predict, options);
+  AddStrictOption(predict, options);
 
   CLI::App& features = add_command("features", "Print the 2,710 descriptors of PSSMs", RunFeatures);
   features.add_option("PATH", options.paths, kPathHelp)->required();
@@ -81,12 +93,29 @@ ExitStatus Main(int argc, char** argv) {
       ->required();
   evaluate.add_option("--fasta", options.fasta, "Score these sequences, and not the PSSMs");
   AddPredictOptions(evaluate, options);
+  AddStrictOption(evaluate, options);
+
+  CLI::App& bench =
+      add_command("bench", "Load a server at a fixed rate, and print latencies", RunBench);
+  bench.add_option("PATH", options.paths, "Proteins to send over and over")->required();
+  bench.add_option("--rate", options.rate, "Calls a second")
+      ->check(CLI::Range(0.01, 1e6))
+      ->capture_default_str();
+  bench.add_option("--seconds", options.seconds, "How long to send for")
+      ->check(CLI::Range(0.01, 86'400.0))
+      ->capture_default_str();
+  bench.add_option("--batch", options.batch, "Proteins a call")
+      ->check(CLI::Range(1, kMaxProteinsPerRequest))
+      ->capture_default_str();
+  AddPredictOptions(bench, options);
 
   AddServerOptions(add_command("info", "Describe the model", RunInfo), options);
 
   // A closed pipe is then a write error, and gets a true exit status.
   std::signal(SIGPIPE, SIG_IGN);
+  // Whatever gRPC would log comes back in a status too.
   absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -10,8 +10,8 @@
 namespace bilayer {
 
 absl::StatusOr<Session> OpenSession(const CommandOptions& options) {
-  Session session;
-  ClientOptions client = options.client;
+  Session session{.options = options.client};
+  ClientOptions& client = session.options;
   if (client.address.empty()) {
     ABSL_ASSIGN_OR_RETURN(session.server, PrivateServer::Start(options.private_server));
     client.address = session.server->address();

@@ -13,6 +13,7 @@ namespace bilayer {
 
 struct Session {
   std::unique_ptr<PrivateServer> server;  // Null when the user named one.
+  ClientOptions options;                  // With the server's address.
   std::unique_ptr<Client> client;
 };
 

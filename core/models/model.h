@@ -5,6 +5,8 @@
 
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +15,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "core/io/protein.h"
 
 namespace bilayer {
@@ -61,28 +64,30 @@ struct Prediction {
   std::vector<NearReference> nearest;
 };
 
+// Told how long each member took.
+using MemberTimer = std::function<void(std::string_view member, absl::Duration)>;
+
 // Immutable and thread-safe. A prediction does not depend on the other queries in its call.
 class Model {
  public:
-  // `device` is "auto", "cpu", "cuda" or "cuda:N". A protein is run through the model before it is
-  // returned, so one that loads also works.
+  // `device` is "auto", "cpu", "cuda" or "cuda:N". A model that loads has passed SelfCheck().
   static absl::StatusOr<std::unique_ptr<const Model>> Load(const std::string& path,
                                                            const std::string& device);
-  ~Model();
+  virtual ~Model() = default;
 
-  const ModelInfo& info() const { return info_; }
+  virtual const ModelInfo& info() const = 0;
 
   absl::Status CheckOptions(const PredictOptions& options) const;
 
   // Blocks, and computes on the calling thread. Fails only if LibTorch or the device does.
-  absl::StatusOr<std::vector<Prediction>> Predict(std::span<const Query> queries) const;
+  virtual absl::StatusOr<std::vector<Prediction>> Predict(std::span<const Query> queries,
+                                                          const MemberTimer& timer = {}) const = 0;
 
- private:
-  struct Parts;
-  Model();
+  // Runs a made-up protein through every member.
+  absl::Status SelfCheck() const;
 
-  ModelInfo info_;
-  std::unique_ptr<Parts> parts_;
+  // Unset on a CPU.
+  virtual std::optional<int64_t> GpuMemoryBytes() const { return std::nullopt; }
 };
 
 // Sets how many threads LibTorch may use for one operation, in this and every later thread.

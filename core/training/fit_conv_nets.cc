@@ -13,8 +13,8 @@ namespace bilayer {
 namespace {
 
 // Chosen by five-fold cross-validation on training data: see docs/training.md.
-constexpr int kEpochs = 60;
-constexpr int kEpochsWithGate = 40;
+constexpr int kProfileEpochs = 60;
+constexpr int kSequenceEpochs = 40;
 constexpr double kBatchProteins = 56;
 constexpr double kLeastSteps = 8;  // An epoch, so that a small set still learns.
 constexpr double kLabelSmoothing = 0.05;
@@ -78,7 +78,7 @@ StoredMember FitConvNets(const std::string& name, const MemberKind& kind, const 
                          int classes, int count, int epochs, const FitContext& context) {
   const auto typed = std::ranges::count_if(examples, &Example::has_type);
   const bool has_gate = typed < std::ssize(examples);
-  if (epochs == 0) epochs = has_gate ? kEpochsWithGate : kEpochs;
+  if (epochs == 0) epochs = kind.reads_profile ? kProfileEpochs : kSequenceEpochs;
   double expected = 0;
   for (const Example* example : examples) expected += example->draw_rate;
   const auto steps =

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import subprocess
 import tempfile
@@ -59,8 +60,13 @@ class Server:
         with self.log.open("w") as log:
             command = [BIN / "bilayer-server", "--listen", "127.0.0.1:0", *map(str, arguments)]
             self.process = subprocess.Popen(command, stderr=log)
-        port = wait_for(lambda: re.search(r"port=(\d+)\n", self.log.read_text()))
-        self.address = f"127.0.0.1:{port[1]}"
+        self.ready = wait_for(lambda: [line for line in self.events() if line["event"] == "ready"])[
+            0
+        ]
+        self.address = f"127.0.0.1:{self.ready['port']}"
+
+    def events(self):
+        return [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
 
     def memory_mb(self, field="VmHWM"):
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -1,5 +1,6 @@
 """Checks against the descriptor oracle, other people's files and the benchmark's test set."""
 
+import re
 import runpy
 import subprocess
 
@@ -38,15 +39,25 @@ def test_the_features_command_prints_the_oracles_columns(oracle):
     np.testing.assert_allclose(list(map(float, row.values())), oracle(AQUAPORIN), 1e-4, 1e-4)
 
 
-def test_ascii_pssms_from_every_writer(shared, server):
+def test_pssms_from_every_writer_and_fasta(shared, server):
     expected = rows((shared / "formats/EXPECTED.tsv").read_text())
-    checked = [row for row in expected if ".pssm" in row["file"] and "pam30" not in row["file"]]
-    assert len(checked) > 15
+    checked = [
+        row
+        for row in expected
+        if re.search(r"\.pssm|\.fasta", row["file"])
+        and row["result"].startswith(("ok", "skipped", "error:"))
+    ]
+    assert len(checked) > 20
     for row in checked:
         found = rows(
             bilayer("predict", shared / "formats" / row["file"], "--server", server.address).stdout
         )
         assert all(row["result"].startswith(one["status"]) for one in found), row["file"]
+        if "from the sequence" in row["result"]:
+            assert (found[0]["evidence"], "no-homologues" in found[0]["flags"]) == (
+                "sequence",
+                True,
+            )
         if found[0]["status"] != "error":
             assert ",".join(one["length"] for one in found) == row["residues"], row["file"]
 
@@ -59,3 +70,30 @@ def test_drhgnn_on_dataset1_in_bounded_memory(data):
     assert found["proteins"] == 4333
     assert found["accuracy"] >= 0.938
     assert found["macro_f1"] >= 0.75
+
+
+def test_the_shipped_model_from_pssms(data, server):
+    result = bilayer("evaluate", "--labels", data / "dataset1/test.tsv", "--server", server.address)
+    summary, _, _, gated, _ = map(rows, result.stdout.split("\n\n"))
+    assert float(summary[0]["accuracy"]) >= 0.96
+    assert float(summary[0]["macro_f1"]) >= 0.80
+    assert float(summary[0]["calibration_error"]) <= 0.04
+    lost = sum(int(row["as_non-membrane"]) for row in gated if "-pass" in row["label"])
+    assert lost <= 0.03 * 3805
+
+
+def test_the_shipped_model_from_sequences(data, server):
+    def accuracy(stem, scored):
+        files = ("--labels", data / f"{stem}.tsv", "--fasta", data / f"{stem}.fasta")
+        return scores(*files, "--server", server.address)[scored]["accuracy"]
+
+    assert accuracy("dataset1/test", "type") >= 0.95
+    assert accuracy("gate/test", "gate") >= 0.85
+    ecoli = rows(
+        bilayer("predict", data / "proteomes/ecoli.fasta", "--server", server.address).stdout
+    )
+    assert (
+        0.20
+        <= np.mean([row["prediction"] != "non-membrane" for row in ecoli if row["status"] == "ok"])
+        <= 0.35
+    )

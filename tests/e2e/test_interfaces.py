@@ -4,7 +4,7 @@ import base64
 import json
 import subprocess
 
-from programs import AQUAPORIN, BIN
+from programs import AQUAPORIN, BIN, ROOT
 
 
 def grpcurl(server, method, request):
@@ -26,3 +26,7 @@ def test_standard_health_check(server):
 def test_only_the_server_links_libtorch():
     assert "libtorch" in subprocess.check_output(["ldd", BIN / "bilayer-server"], text=True)
     assert "libtorch" not in subprocess.check_output(["ldd", BIN / "bilayer"], text=True)
+
+
+def test_the_shipped_model_is_small():
+    assert (ROOT / "models/default.safetensors").stat().st_size < 15_000_000

@@ -120,7 +120,7 @@ def test_evaluate_scores_what_it_can_and_reports_the_rest(tmp_path, server):
     lines = ["id,label,pssm", *(f"{name},{label},{AQUAPORIN}" for name, label in labels.items())]
     (tmp_path / "labels.csv").write_text("\n".join(lines))
     result = bilayer("evaluate", "--labels", tmp_path / "labels.csv", "--server", server.address)
-    summary, classes, confusion = map(rows, result.stdout.split("\n\n"))
+    summary, classes, confusion, *_ = map(rows, result.stdout.split("\n\n"))
     assert (result.returncode, "the label 'barrel'" in result.stderr) == (1, True)
     assert [summary[0][k] for k in ("proteins", "not_scored", "accuracy")] == ["2", "1", "0.500000"]
     assert (classes[4]["class"], classes[4]["f1"]) == ("multi-pass", "0.666667")

@@ -40,6 +40,13 @@ std::string PssmText(const Protein& protein, int width) {
          "\n\n                      K         Lambda\nStandard Gapped      0.0410     0.2670\n";
 }
 
+std::vector<Record> ReadAll(std::string_view text) {
+  RecordReader reader = RecordReader::FromText("folder/P1.pssm", text);
+  std::vector<Record> records;
+  while (std::optional<Record> record = reader.Next()) records.push_back(*std::move(record));
+  return records;
+}
+
 std::string ShippedModelPath() { return BILAYER_ROOT "/models/default.safetensors"; }
 
 std::filesystem::path BenchmarkData() {

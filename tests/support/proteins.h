@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/protein.h"
+#include "core/io/record_reader.h"
 #include "tests/support/status_matchers.h"
 
 namespace bilayer {
@@ -21,6 +21,9 @@ Protein RandomProtein(int length, uint64_t seed, std::string_view alphabet = kAm
 
 // The protein as PSI-BLAST's full layout, with scores `width` characters wide.
 std::string PssmText(const Protein& protein, int width = 4);
+
+// The records of a file called P1.pssm that holds `text`.
+std::vector<Record> ReadAll(std::string_view text);
 
 std::string ShippedModelPath();
 
