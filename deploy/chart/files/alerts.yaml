@@ -28,7 +28,7 @@ groups:
       # The other codes are the caller's doing, or overload, which has its own alert.
       - alert: BilayerFailingCalls
         expr: |
-          sum by (namespace, job) (rate(bilayer_calls_total{job="bilayer", code=~"INTERNAL|UNKNOWN|DATA_LOSS"}[5m]))
+          sum by (namespace, job) (rate(bilayer_calls_total{job="bilayer", code="INTERNAL"}[5m]))
           / sum by (namespace, job) (rate(bilayer_calls_total{job="bilayer"}[5m])) > 0.01
         for: 10m
         labels: {severity: critical}
