@@ -15,11 +15,14 @@ bilayer_library(bilayer_hypergraph DIRECTORY core/hypergraph USES_TORCH
   SOURCES distances.cc hypergraph.cc neighbour_index.cc
   PUBLIC bilayer_features)
 
+# All that the server's library knows of a model.
+bilayer_library(bilayer_model_interface DIRECTORY core/models SOURCES model.cc PUBLIC bilayer_io absl::time)
+
 bilayer_library(bilayer_models DIRECTORY core/models USES_TORCH
   SOURCES conv_member.cc conv_net.cc drhgnn.cc drhgnn_member.cc fusion.cc homology_member.cc
-          loaded_model.cc member.cc model.cc model_file.cc
+          loaded_model.cc member.cc model_file.cc
           packed_batch.cc stored_model.cc tensors.cc
-  PUBLIC bilayer_hypergraph absl::time nlohmann_json::nlohmann_json
+  PUBLIC bilayer_hypergraph bilayer_model_interface nlohmann_json::nlohmann_json
   PRIVATE absl::str_format ${XXHASH_LIBRARY})
 
 bilayer_library(bilayer_training DIRECTORY core/training USES_TORCH

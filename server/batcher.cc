@@ -1,24 +1,24 @@
 #include "server/batcher.h"
 
 #include <algorithm>
+#include <latch>
+#include <memory>
 #include <numeric>
-
-#include "absl/synchronization/blocking_counter.h"
 
 namespace bilayer {
 
 Batcher::Batcher(const BatcherOptions& options,
                  std::function<void(std::span<const BatchItem>)> process)
     : options_(options), process_(std::move(process)) {
-  absl::BlockingCounter cold(options.workers + 1);
+  const auto cold = std::make_shared<std::latch>(options.workers + 1);
   for (int i = 0; i <= options.workers; ++i) {
-    threads_.emplace_back([this, &cold, i] {
+    threads_.emplace_back([this, cold, i] {
       options_.warm_up();
-      cold.DecrementCount();
+      cold->count_down();
       Work(/*small_only=*/i == 0);
     });
   }
-  cold.Wait();
+  cold->wait();
 }
 
 Batcher::~Batcher() {

@@ -11,6 +11,7 @@
 #include "absl/log/initialize.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "core/io/machine.h"
 #include "server/private_mode.h"
@@ -34,37 +35,52 @@ void AddFlags(CLI::App& app, Flags& flags) {
   };
   ServerOptions& server = flags.server;
   server.threads = AvailableCpus();
-  const CLI::Range seconds(0.0, 86'400.0);
   add("model", flags.model, "The model file")->default_str("the shipped model");
   add("listen", server.listen, "HOST:PORT to serve on");
   add("metrics-listen", server.metrics_listen, "HOST:PORT to serve Prometheus metrics on");
   add("health-listen", server.health_listen, "HOST:PORT for health checks alone, in plaintext");
   add("device", flags.device, "auto, cpu, cuda or cuda:N");
-  add("threads", server.threads, "Worker threads")->check(CLI::Range(1, 1024));
+  add("threads", server.threads, "Worker threads");
   add("tls-cert", server.tls.certificate, "The server's certificate chain, in PEM");
   add("tls-key", server.tls.key, "Its private key");
   add("tls-client-ca", server.tls.client_ca,
       "Require client certificates signed by this authority");
   app.add_flag("--plaintext", server.tls.plaintext, "Listen beyond loopback with no TLS")
       ->envname("BILAYER_PLAINTEXT");
-  add("max-queue-residues", server.max_queue_residues, "Shed calls past this")
-      ->check(CLI::Range(1, 1 << 30));
-  add("max-queue-mib", server.max_queue_mib, "Shed calls past this")->check(CLI::Range(1, 1 << 20));
-  add("max-streams", server.max_streams, "Shed streams past this")->check(CLI::Range(1, 1 << 20));
-  add("stall-seconds", server.stall_seconds, "End a call whose client is silent this long")
-      ->check(CLI::Range(0.1, 86'400.0));
-  add("drain-delay-seconds", server.drain_delay_seconds, "Serve this long after turning unready")
-      ->check(seconds);
-  add("drain-seconds", server.drain_seconds, "Then wait at most this long for accepted work")
-      ->check(seconds);
+  add("max-queue-residues", server.max_queue_residues, "Shed calls past this");
+  add("max-queue-mib", server.max_queue_mib, "Shed calls past this");
+  add("max-streams", server.max_streams, "Shed streams past this");
+  add("stall-seconds", server.stall_seconds, "End a call whose client is silent this long");
+  add("drain-delay-seconds", server.drain_delay_seconds, "Serve this long after turning unready");
+  add("drain-seconds", server.drain_seconds, "Then wait at most this long for accepted work");
   add("max-connection-age-seconds", server.max_connection_age_seconds,
-      "Then ask a client to reconnect; 0 for never")
-      ->check(seconds);
+      "Then ask a client to reconnect; 0 for never");
   app.add_flag("--private", flags.is_private)->group("");
   app.set_version_flag("--version", BILAYER_VERSION);
 }
 
+// CLI11's own validators would skip a bad environment variable in silence.
+absl::Status CheckRanges(const ServerOptions& options) {
+  constexpr double kDay = 86'400;
+  absl::Status status;
+  const auto check = [&](std::string_view name, auto value, double least, double most) {
+    if (static_cast<double>(value) >= least && static_cast<double>(value) <= most) return;
+    status.Update(absl::InvalidArgumentError(
+        absl::StrCat(name, " is ", value, ", expected ", least, " to ", most)));
+  };
+  check("threads", options.threads, 1, 1024);
+  check("max-queue-residues", options.max_queue_residues, 1, 1e9);
+  check("max-queue-mib", options.max_queue_mib, 1, 1e6);
+  check("max-streams", options.max_streams, 1, 1e6);
+  check("stall-seconds", options.stall_seconds, 0.1, kDay);
+  check("drain-delay-seconds", options.drain_delay_seconds, 0, kDay);
+  check("drain-seconds", options.drain_seconds, 0, kDay);
+  check("max-connection-age-seconds", options.max_connection_age_seconds, 0, kDay);
+  return status;
+}
+
 absl::Status Serve(Flags flags, const sigset_t& stop_signals, Log& log) {
+  ABSL_RETURN_IF_ERROR(CheckRanges(flags.server));
   PrivateSocket socket;
   if (flags.is_private) {
     ABSL_ASSIGN_OR_RETURN(socket, EnterPrivateMode());

@@ -17,8 +17,15 @@ bilayer_program(batcher_test SOURCES batcher_test.cc LIBRARIES bilayer_server GT
 bilayer_program(overload_test SOURCES overload_test.cc LIBRARIES bilayer_server bilayer_test_support)
 bilayer_program(service_test
   SOURCES client_test.cc service_test.cc
-  LIBRARIES bilayer_client bilayer_server bilayer_test_support)
+  LIBRARIES bilayer_client bilayer_models bilayer_server bilayer_test_support)
 bilayer_program(describe_on_every_target SOURCES describe_on_every_target.cc LIBRARIES bilayer_features)
+
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  foreach(program IN ITEMS batcher_test overload_test)
+    target_sources(${program} PRIVATE support/tsan_hooks.cc)
+    set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON)
+  endforeach()
+endif()
 
 add_custom_target(tests
   DEPENDS core_test model_test batcher_test overload_test service_test describe_on_every_target)

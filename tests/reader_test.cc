@@ -39,6 +39,7 @@ TEST(PssmReader, ReadsFilesAsPeopleSaveThem) {
   ExpectReads(absl::StrReplaceAll(text, {{"\n", "\n\n"}}), protein);
   ExpectReads(absl::StrReplaceAll(text, {{" ", "\t"}}), protein);
   ExpectReads(absl::StrReplaceAll(text, {{"1.25", "inf"}, {"\n   ", "\n"}}), protein);
+  ExpectReads(absl::StrReplaceAll(text, {{"\n", "\r"}}), protein);
   ExpectReads(absl::AsciiStrToLower(text), protein);
   ExpectReads("\xEF\xBB\xBFMy protein\n" + text, protein);
 }

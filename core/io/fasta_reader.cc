@@ -34,15 +34,12 @@ bool IsFastaComment(std::string_view line) {
 
 std::string FastaId(std::string_view header) {
   header = absl::StripLeadingAsciiWhitespace(header.substr(header.find('>') + 1));
-  return std::string(header.substr(0, header.find_first_of(" \t\r")));
+  return std::string(header.substr(0, header.find_first_of(" \t")));
 }
 
 absl::StatusOr<Protein> ReadFasta(LineReader& lines) {
   const bool partial = SaysPartial(lines.line());
   absl::Status status;
-  if (absl::StrContains(absl::StripAsciiWhitespace(lines.line()), '\r')) {
-    status = lines.Error("lines end with a lone carriage return: save the file with LF or CRLF");
-  }
   SequenceBuilder sequence;
   for (lines.Advance(); !lines.done() && !IsFastaHeader(lines.line()); lines.Advance()) {
     if (!status.ok() || IsFastaComment(lines.line())) continue;

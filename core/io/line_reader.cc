@@ -11,6 +11,20 @@
 #include "absl/strings/strip.h"
 
 namespace bilayer {
+namespace {
+
+// The first CR or LF. It looks a stretch at a time, so that the absent one costs little.
+size_t FindLineEnd(std::string_view text) {
+  constexpr size_t kStretch = 256;
+  for (size_t start = 0; start < text.size(); start += kStretch) {
+    const std::string_view stretch = text.substr(start, kStretch);
+    const size_t end = std::min(stretch.find('\n'), stretch.find('\r'));
+    if (end != std::string_view::npos) return start + end;
+  }
+  return text.size();
+}
+
+}  // namespace
 
 void LineReader::Closer::operator()(gzFile_s* file) const { gzclose(file); }
 
@@ -58,19 +72,18 @@ bool LineReader::Refill() {
 void LineReader::Advance() {
   if (done_) return;
   ++line_number_;
-  size_t end = rest_.find('\n');
-  while (end == std::string_view::npos && rest_.size() < kMaxLineBytes && Refill()) {
-    end = rest_.find('\n');
-  }
-  terminated_ = end != std::string_view::npos;
+  size_t end = FindLineEnd(rest_);
+  // One byte past the end tells CRLF from CR.
+  while (end + 1 >= rest_.size() && end < kMaxLineBytes && Refill()) end = FindLineEnd(rest_);
+  terminated_ = end < rest_.size();
   line_ = rest_.substr(0, end);
   if (line_.size() >= kMaxLineBytes) {
     status_ = Error(absl::StrCat("longer than the limit of ", kMaxLineBytes >> 20, " MiB a line"));
   }
   done_ = rest_.empty() || !status_.ok();
-  rest_.remove_prefix(line_.size() + (terminated_ ? 1 : 0));
+  rest_.remove_prefix(end);
+  if (terminated_ && !absl::ConsumePrefix(&rest_, "\r\n")) rest_.remove_prefix(1);
   if (done_) line_ = {};
-  absl::ConsumeSuffix(&line_, "\r");
   if (line_number_ == 1) absl::ConsumePrefix(&line_, "\xEF\xBB\xBF");
 }
 

@@ -82,6 +82,8 @@ def test_it_refuses_to_start_unsafely_or_on_a_port_in_use(server):
         ([], {"BILAYER_LISTEN": "0.0.0.0:0"}, "beyond loopback"),
         (["--listen", server.address], {}, "in use"),
         (["--listen", "127.0.0.1:0", "--metrics-listen", server.address], {}, "in use"),
+        ([], {"BILAYER_MAX_STREAMS": "0"}, "max-streams is 0"),
+        ([], {"BILAYER_THREADS": "many"}, "many"),
         (["--device", "cuda:99"], {}, "not available"),
         (["--tls-cert", AQUAPORIN, "--tls-key", AQUAPORIN], {}, "TLS files are unusable"),
     ]:

@@ -38,7 +38,7 @@ def test_bad_files_cost_only_themselves(tmp_path, server):
     assert result.returncode == 1
     assert [row["status"] for row in table] == ["error", "error", "ok", "error", "error"]
     assert table[0]["message"] == f"{tmp_path}/a-empty: line 1: the file is empty"
-    assert table[1]["message"] == f"{tmp_path}/b-cut: line 12: the file is cut off inside row 9"
+    assert table[1]["message"] == f"{tmp_path}/b-cut: line 13: the file is cut off inside row 10"
     assert "d-log: line 1: not " in table[3]["message"]
     assert "gzip data is damaged or cut off" in table[4]["message"]
 
