@@ -32,7 +32,7 @@ class Training : public testing::TestWithParam<std::string> {
                              .out = folder_.Path(out),
                              .epochs = 12,
                              .seed = seed,
-                             .device = "cpu",
+                             .device = device_,
                              .checkpoint_seconds = stop_at == "never" ? 30.0 : 0.0};
     return Fit(options, [&](std::string_view line) {
       reports_.emplace_back(line);
@@ -40,12 +40,14 @@ class Training : public testing::TestWithParam<std::string> {
     });
   }
 
+  std::string device_ = "cpu";
   TempFolder folder_;
   std::vector<std::string> reports_;
 };
 INSTANTIATE_TEST_SUITE_P(Each, Training, testing::ValuesIn(Architectures()));
 
 TEST_P(Training, LearnsALabsOwnClasses) {
+  device_ = "auto";  // A GPU, where there is one.
   ASSERT_THAT(Run("model", 0), IsOk());
   const auto model = Model::Load(folder_.Path("model"), "cpu").value();
   ASSERT_THAT(model->info().classes, testing::ElementsAre("charged", "oily"));

@@ -47,8 +47,10 @@ at::Tensor Convolve(const at::Tensor& x, const at::Tensor& weights, int64_t dila
 }
 
 at::Tensor Activate(const Tensors& weights, const std::string& name, const at::Tensor& x) {
-  return at::gelu(
-      at::layer_norm(x, {x.size(1)}, Get(weights, name + ".gain"), Get(weights, name + ".shift")));
+  // Only the CPU's kernel takes single-precision weights with bfloat16 values.
+  const at::ScalarType type = x.is_cpu() ? at::kFloat : x.scalar_type();
+  return at::gelu(at::layer_norm(x, {x.size(1)}, Get(weights, name + ".gain").to(type),
+                                 Get(weights, name + ".shift").to(type)));
 }
 
 // x has the positions of `batch.kept`. Returns [proteins, kPools x channels].
