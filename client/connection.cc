@@ -3,37 +3,20 @@
 #include <grpcpp/grpcpp.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <sstream>
 
 #include "absl/random/random.h"
 #include "absl/status/status_macros.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 
 namespace bilayer {
 namespace {
 
-absl::StatusOr<std::string> ReadPem(const std::string& path) {
-  if (path.empty()) return "";
-  std::ifstream file(path);
-  if (!file) return absl::ErrnoToStatus(errno, "cannot read " + path);
-  std::string text = (std::ostringstream() << file.rdbuf()).str();
-  if (absl::StrContains(text, "-----BEGIN ")) return text;
-  return absl::InvalidArgumentError(path + " is not a PEM file");
-}
-
-absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> MakeCredentials(const ClientTls& tls) {
-  if (tls.certificate.empty() != tls.key.empty())
-    return absl::InvalidArgumentError("a client certificate and its key go together");
-  if (!tls.enabled && tls.ca.empty() && tls.key.empty()) return grpc::InsecureChannelCredentials();
-  grpc::SslCredentialsOptions files;
-  ABSL_ASSIGN_OR_RETURN(files.pem_root_certs, ReadPem(tls.ca));
-  ABSL_ASSIGN_OR_RETURN(files.pem_cert_chain, ReadPem(tls.certificate));
-  ABSL_ASSIGN_OR_RETURN(files.pem_private_key, ReadPem(tls.key));
-  return grpc::SslCredentials(files);
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> MakeCredentials(
+    const ClientOptions& options) {
+  if (!options.tls && options.tls_files == TlsFiles{}) return grpc::InsecureChannelCredentials();
+  ABSL_ASSIGN_OR_RETURN(const TlsFiles text, ReadTlsFiles(options.tls_files));
+  return grpc::SslCredentials({text.authority, text.key, text.certificate});
 }
 
 std::shared_ptr<v1::Classifier::Stub> Dial(
@@ -59,7 +42,7 @@ Connection::Connection(ClientOptions options, std::shared_ptr<grpc::ChannelCrede
       stub_(Dial(options_, credentials_)) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const ClientOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(auto credentials, MakeCredentials(options.tls));
+  ABSL_ASSIGN_OR_RETURN(auto credentials, MakeCredentials(options));
   return std::unique_ptr<Connection>(new Connection(options, std::move(credentials)));
 }
 

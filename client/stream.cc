@@ -60,6 +60,7 @@ absl::Status Stream::Close() {
   grpc::Status status;
   call_->Finish(&status, this);
   Wait();
+  if (context_.GetServerTrailingMetadata().count(kRefusedTrailer) > 0) accepted_ = false;
   if (!timed_out_) return FromGrpc(status);
   return absl::DeadlineExceededError(
       absl::StrCat("the server was silent for ", absl::FormatDuration(timeout_)));

@@ -16,7 +16,7 @@ class Stream {
   explicit Stream(Connection& connection);
   ~Stream();
 
-  // Whether a server has taken the call.
+  // Whether a server has taken the call, and has not since ended it for a reason of its own.
   bool accepted() const { return accepted_; }
 
   bool Write(const v1::PredictRequest& request);

@@ -14,8 +14,9 @@ add_custom_command(
   DEPENDS grpc/health/v1/health.proto)
 
 bilayer_library(bilayer_proto DIRECTORY proto
-  SOURCES ${health}.pb.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
-  PUBLIC bilayer_io gRPC::grpc++ protobuf::libprotobuf)
+  SOURCES ${health}.pb.cc ${stem}.pb.cc ${stem}.grpc.pb.cc tls_files.cc
+  PUBLIC bilayer_io gRPC::grpc++ protobuf::libprotobuf
+  PRIVATE OpenSSL::Crypto)
 target_include_directories(bilayer_proto SYSTEM PUBLIC ${generated})
 target_compile_definitions(bilayer_proto PUBLIC BILAYER_VERSION="${PROJECT_VERSION}")
-target_compile_options(bilayer_proto PRIVATE -w)
+set_source_files_properties(${health}.pb.cc ${stem}.pb.cc ${stem}.grpc.pb.cc PROPERTIES COMPILE_OPTIONS -w)

@@ -15,9 +15,12 @@ namespace bilayer {
 inline constexpr std::string_view kVersion = BILAYER_VERSION;
 inline constexpr int kMaxMessageBytes = 32 << 20;
 inline constexpr int kMaxProteinsPerRequest = 1024;
+inline constexpr int kMaxResiduesPerRequest = 1'000'000;
 inline constexpr size_t kMaxTagBytes = 1024;
 // Initial metadata that a server sends, with its model's id, once it has accepted a stream.
 inline constexpr const char* kModelHeader = "bilayer-model";
+// Trailing metadata with which a server ends a stream for a reason of its own, such as overload.
+inline constexpr const char* kRefusedTrailer = "bilayer-refused";
 inline constexpr std::string_view kNonMembrane = "non-membrane";
 
 // The address of a private server's socket, in the folder that this process has open as

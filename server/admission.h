@@ -30,18 +30,20 @@ class Admission {
 
    private:
     friend class Admission;
-    Ticket(Admission& admission, const Load& load) : admission_(admission), load_(load) {}
+    Ticket(Admission& admission, const Load& load, bool small)
+        : admission_(admission), load_(load), small_(small) {}
 
     Admission& admission_;
     Load load_;
+    const bool small_;
   };
 
   explicit Admission(const Load& limits) : limits_(limits) {}
 
   // Each returns null if there is no room.
   //
-  // Large calls stop at nine tenths of the limits, which keeps room for small ones. One that is
-  // larger than that by itself gets in when the server is nearly idle.
+  // Small requests have a tenth of the limits to themselves, whatever large ones hold. One that is
+  // larger than the limits by itself gets in when the server is nearly idle.
   std::unique_ptr<Ticket> AdmitCall(const Load& load);
   std::unique_ptr<Ticket> AdmitStream();
   // A stream's request has been read by now, so it is refused only past twice the limits.
@@ -56,12 +58,14 @@ class Admission {
  private:
   // Whether what is held and `more` fit within `share` of the limits.
   bool Fits(const Load& more, double share) const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
-  std::unique_ptr<Ticket> Issue(const Load& load) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Add(const Load& load, int sign) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Null unless there is `room`, or the load is small and fits in the reserve.
+  std::unique_ptr<Ticket> Issue(const Load& load, bool room) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Add(const Load& load, int sign, bool small) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Load limits_;
   mutable absl::Mutex mutex_;
   Load held_ ABSL_GUARDED_BY(mutex_);
+  Load held_small_ ABSL_GUARDED_BY(mutex_);  // Part of `held_`.
 };
 
 }  // namespace bilayer

@@ -34,11 +34,21 @@ class Engine {
   OpenCalls& calls() { return calls_; }
 
  private:
+  // A protein that awaits its prediction.
+  struct Pending {
+    Job* job;
+    Protein protein;
+    v1::Result* result;
+  };
+
   void Process(std::span<const BatchItem> batch);
+  // One call of the model.
+  void Answer(std::span<Pending> pending);
 
   const Model& model_;
   Log& log_;
   const std::function<void(const absl::Status&)> on_fatal_;
+  const BatcherOptions batching_;
   Admission admission_;
   Metrics metrics_;
   OpenCalls calls_;

@@ -5,14 +5,10 @@
 #include "absl/status/status_macros.h"
 #include "core/io/line_reader.h"
 #include "server/messages.h"
+#include "server/wire.h"
 
 namespace bilayer {
 namespace {
-
-absl::Status TooManyProteins() {
-  return absl::InvalidArgumentError(absl::StrCat("the request holds more than the limit of ",
-                                                 kMaxProteinsPerRequest, " proteins: split it"));
-}
 
 // Returns the response's size in bytes.
 template <class Result, class Response>
@@ -62,7 +58,9 @@ absl::StatusOr<Load> Job::Check(const Model& model) {
                   std::ssize(input.protein().scores()) / kNumAminoAcids}));
     load.residues += residues_.back();
   }
-  return load;
+  if (load.residues <= kMaxResiduesPerRequest) return load;
+  return absl::InvalidArgumentError(absl::StrCat("the request holds more than the limit of ",
+                                                 kMaxResiduesPerRequest, " residues: split it"));
 }
 
 void Job::Hold(std::unique_ptr<Admission::Ticket> ticket, Metrics& metrics) {

@@ -2,12 +2,10 @@
 
 #include <arpa/inet.h>
 #include <grpcpp/security/server_credentials.h>
-#include <unistd.h>
-
-#include <cerrno>
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/notification.h"
 
 namespace bilayer {
 namespace {
@@ -19,38 +17,75 @@ bool IsLocal(const std::string& address) {
          (inet_pton(AF_INET, host.c_str(), &ip) == 1 && ntohl(ip.s_addr) >> 24 == IN_LOOPBACKNET);
 }
 
+namespace tls = grpc::experimental;
+
+// Hands gRPC the files whenever they change, unless they are unusable: a bad renewal then leaves
+// the last good ones in service.
+class Reloader {
+ public:
+  Reloader(TlsFiles paths, Log& log) : paths_(std::move(paths)), log_(log) {}
+  ~Reloader() { stopping_.Notify(); }
+
+  absl::StatusOr<grpc::ServerCredentials*> Start() {
+    ABSL_RETURN_IF_ERROR(Load());
+    ABSL_ASSIGN_OR_RETURN(auto settings, tls::TlsServerCredentialsOptions::Create(provider_));
+    if (!paths_.authority.empty()) {
+      settings.set_root_certificate_provider(provider_);
+      settings.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+    }
+    credentials_ = tls::TlsServerCredentials(settings);
+    thread_ = std::jthread([this] {
+      for (absl::Status last; !stopping_.WaitForNotificationWithTimeout(absl::Seconds(2));) {
+        const absl::Status status = Load();
+        if (std::exchange(last, status) != status && !status.ok())
+          log_.Write("tls_reload_failed", {{"message", status.message()}});
+      }
+    });
+    return credentials_.get();
+  }
+
+ private:
+  absl::Status Load() {
+    ABSL_ASSIGN_OR_RETURN(const TlsFiles text, ReadTlsFiles(paths_));
+    if (text == loaded_) return absl::OkStatus();
+    if (!text.authority.empty()) {
+      ABSL_RETURN_IF_ERROR(provider_->UpdateRoot(text.authority));
+    }
+    const std::vector<tls::IdentityKeyOrSignerCertPair> identity = {{text.key, text.certificate}};
+    ABSL_RETURN_IF_ERROR(provider_->UpdateIdentityKeyCertPair(identity));
+    loaded_ = text;
+    log_.Write("tls_loaded");
+    return absl::OkStatus();
+  }
+
+  const TlsFiles paths_;
+  Log& log_;
+  TlsFiles loaded_;
+  const std::shared_ptr<tls::InMemoryCertificateProvider> provider_ =
+      std::make_shared<tls::InMemoryCertificateProvider>();
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
+  absl::Notification stopping_;
+  std::jthread thread_;
+};
+
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeCredentials(
-    const std::string& address, const TlsOptions& options) {
-  namespace tls = grpc::experimental;
-  constexpr int kReloadSeconds = 2;
-  if (options.certificate.empty() && options.key.empty() && options.client_ca.empty()) {
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeCredentials(const std::string& address,
+                                                                         const TlsOptions& options,
+                                                                         Log& log) {
+  if (options.files == TlsFiles{}) {
     if (options.plaintext || IsLocal(address)) return grpc::InsecureServerCredentials();
     return absl::InvalidArgumentError(absl::StrCat(
         address,
         " is beyond loopback: give --tls-cert and --tls-key, or --plaintext to serve unencrypted"));
   }
-  if (options.certificate.empty() || options.key.empty() || options.plaintext) {
+  if (options.files.key.empty() || options.plaintext) {
     return absl::InvalidArgumentError(
         "TLS needs both --tls-cert and --tls-key, and no --plaintext");
   }
-  for (const std::string& file : {options.certificate, options.key, options.client_ca}) {
-    if (!file.empty() && access(file.c_str(), R_OK) != 0)
-      return absl::ErrnoToStatus(errno, "cannot read " + file);
-  }
-  const auto files = std::make_shared<tls::FileWatcherCertificateProvider>(
-      options.key, options.certificate, options.client_ca, kReloadSeconds);
-  if (const absl::Status status = files->ValidateCredentials(); !status.ok()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the TLS files are unusable: ", status.message()));
-  }
-  ABSL_ASSIGN_OR_RETURN(auto settings, tls::TlsServerCredentialsOptions::Create(files));
-  if (!options.client_ca.empty()) {
-    settings.set_root_certificate_provider(files);
-    settings.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
-  return tls::TlsServerCredentials(settings);
+  const auto reloader = std::make_shared<Reloader>(options.files, log);
+  ABSL_ASSIGN_OR_RETURN(grpc::ServerCredentials* const credentials, reloader->Start());
+  return std::shared_ptr<grpc::ServerCredentials>(reloader, credentials);
 }
 
 absl::Status CannotListen(const std::string& address) {

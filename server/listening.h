@@ -6,6 +6,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "proto/tls_files.h"
+#include "server/log.h"
 
 namespace grpc {
 class ServerCredentials;
@@ -14,17 +16,17 @@ class ServerCredentials;
 namespace bilayer {
 
 struct TlsOptions {
-  // PEM files, which are read again every few seconds.
-  std::string certificate;
-  std::string key;
-  std::string client_ca;   // If set, clients must present a certificate that it signed.
+  // With an authority, clients must present a certificate that it signed.
+  TlsFiles files;
   bool plaintext = false;  // Allows listening beyond loopback with no TLS.
 };
 
+// The credentials follow changes to the files, for as long as they live. `log` must outlive them.
 // Fails if the files are unusable, or if `address` is beyond loopback and `options` does not say
 // how to protect it.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeCredentials(const std::string& address,
-                                                                         const TlsOptions& options);
+                                                                         const TlsOptions& options,
+                                                                         Log& log);
 
 absl::Status CannotListen(const std::string& address);
 

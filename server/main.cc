@@ -38,12 +38,12 @@ void AddFlags(CLI::App& app, Flags& flags) {
   add("model", flags.model, "The model file")->default_str("the shipped model");
   add("listen", server.listen, "HOST:PORT to serve on");
   add("metrics-listen", server.metrics_listen, "HOST:PORT to serve Prometheus metrics on");
-  add("health-listen", server.health_listen, "HOST:PORT for health checks alone, in plaintext");
+  add("health-listen", server.health_listen, "HOST:PORT for health checks, in plaintext");
   add("device", flags.device, "auto, cpu, cuda or cuda:N");
   add("threads", server.threads, "Worker threads");
-  add("tls-cert", server.tls.certificate, "The server's certificate chain, in PEM");
-  add("tls-key", server.tls.key, "Its private key");
-  add("tls-client-ca", server.tls.client_ca,
+  add("tls-cert", server.tls.files.certificate, "The server's certificate chain, in PEM");
+  add("tls-key", server.tls.files.key, "Its private key");
+  add("tls-client-ca", server.tls.files.authority,
       "Require client certificates signed by this authority");
   app.add_flag("--plaintext", server.tls.plaintext, "Listen beyond loopback with no TLS")
       ->envname("BILAYER_PLAINTEXT");
@@ -127,6 +127,11 @@ int Main(int argc, char** argv) {
   Log log(flags.is_private ? nullptr : stderr);
 
   const absl::Status status = Serve(flags, stop_signals, log);
+  // The log's last lines must not keep the process alive if nobody reads them.
+  std::thread([code = status.ok() ? 0 : 2] {
+    sleep(2);
+    std::_Exit(code);
+  }).detach();
   if (status.ok()) {
     log.Write("stopped");
     return 0;

@@ -25,7 +25,11 @@ std::string RequestId(const grpc::CallbackServerContext& context) {
 }  // namespace
 
 Call::Call(grpc::CallbackServerContext& context, Method method)
-    : context_(context), method_(method), start_(absl::Now()), id_(RequestId(context)) {
+    : context_(context),
+      method_(method),
+      start_(absl::Now()),
+      id_(RequestId(context)),
+      peer_(context.peer()) {
   context.AddInitialMetadata(kIdHeader, id_);
 }
 
@@ -59,9 +63,14 @@ void OpenCalls::Remove(Call& call, const absl::Status& status) {
               {"code", absl::StatusCodeToString(code)},
               {"proteins", call.proteins_.load()},
               {"seconds", static_cast<double>(absl::ToInt64Microseconds(now - call.start_)) / 1e6},
-              {"peer", call.context_.peer()}});
+              {"peer", call.peer_}});
   const absl::MutexLock lock(mutex_);
   calls_.erase(&call);
+}
+
+bool OpenCalls::empty() {
+  const absl::MutexLock lock(mutex_);
+  return calls_.empty();
 }
 
 // gRPC never runs a reactor's OnDone() inside these calls, so holding the lock is safe, and it

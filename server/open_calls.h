@@ -29,6 +29,7 @@ class Call {
  protected:
   // Starts the stall timer again, or stops it while the server is the one being waited for.
   void SetWaitingForClient(bool waiting);
+  grpc::CallbackServerContext& context() { return context_; }
   void CountProteins(int proteins) { proteins_ += proteins; }
 
  private:
@@ -38,6 +39,7 @@ class Call {
   const Method method_;
   const absl::Time start_;
   const std::string id_;
+  const std::string peer_;
   std::atomic<int64_t> proteins_ = 0;
   std::atomic<int64_t> waiting_since_ = 0;  // In Unix nanoseconds, or 0.
 };
@@ -51,6 +53,8 @@ class OpenCalls {
   void Add(Call& call);
   // From the call's OnDone(). Counts and logs it.
   void Remove(Call& call, const absl::Status& status);
+
+  bool empty();
 
   // Drains every call, now and later.
   void Drain();

@@ -11,17 +11,22 @@
 namespace bilayer {
 namespace {
 
-// With no `service`, the listener answers only health checks.
+// With no `service`, the listener answers only health checks and reflection.
 absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
     const std::string& address, const std::shared_ptr<grpc::ServerCredentials>& credentials,
     grpc::Service* service, const ServerOptions& options, int& port) {
   constexpr int kCallsPerConnection = 1024;
+  constexpr int kReflectionThreads = 8;
   constexpr int kMostProbeBytes = 4096;
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, credentials, &port);
+  // gRPC is content to bind one of a name's addresses, which would hide a port in use.
+  const std::string_view name = "localhost:";
+  builder.AddListeningPort(
+      address.starts_with(name) ? "127.0.0.1:" + address.substr(name.size()) : address, credentials,
+      &port);
   // Or two servers would share a port in silence.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kCallsPerConnection);
@@ -31,12 +36,14 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
                                options.max_connection_age_seconds * 1000);
   }
   builder.SetMaxReceiveMessageSize(service != nullptr ? kMaxMessageBytes : kMostProbeBytes);
-  // So a message's size on the wire bounds its size in memory.
+  // A compressed message's size says nothing of the memory that it needs.
   for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP})
     builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
   // Bounds what gRPC itself buffers before a request reaches the queue.
   builder.SetResourceQuota(
-      grpc::ResourceQuota().Resize((options.max_queue_mib << 20) + size_t{8} * kMaxMessageBytes));
+      grpc::ResourceQuota()
+          .SetMaxThreads(kReflectionThreads)
+          .Resize((options.max_queue_mib << 20) + size_t{8} * kMaxMessageBytes));
   if (service != nullptr) builder.RegisterService(service);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr) return CannotListen(address);
@@ -80,6 +87,7 @@ struct Server::Parts {
   bool draining = false;
   bool broken = false;
 
+  std::shared_ptr<grpc::ServerCredentials> credentials;
   Engine engine;
   const std::unique_ptr<grpc::Service> service;
   std::vector<std::unique_ptr<grpc::Server>> listeners;  // The classifier's comes first.
@@ -90,9 +98,10 @@ Server::Server(const Model& model, const ServerOptions& options, Log& log)
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Model& model,
                                                       const ServerOptions& options, Log& log) {
-  ABSL_ASSIGN_OR_RETURN(const auto credentials, MakeCredentials(options.listen, options.tls));
+  ABSL_ASSIGN_OR_RETURN(const auto credentials, MakeCredentials(options.listen, options.tls, log));
   std::unique_ptr<Server> server(new Server(model, options, log));
   Parts& parts = *server->parts_;
+  parts.credentials = credentials;
   Ports& ports = server->ports_;
   if (!options.metrics_listen.empty()) {
     ABSL_ASSIGN_OR_RETURN(ports.metrics, parts.engine.metrics().Listen(options.metrics_listen));
@@ -124,11 +133,21 @@ Server::~Server() {
     absl::SleepFor(absl::Seconds(parts.options.drain_delay_seconds));
   }
   parts.engine.calls().Drain();
+  // A health watch never ends, so once Bilayer's own calls have, the rest are cancelled.
+  absl::Notification stopped;
+  const std::jthread end_watches([&] {
+    for (int idle = 0; !parts.listeners.empty() &&
+                       !stopped.WaitForNotificationWithTimeout(absl::Milliseconds(100));) {
+      idle = parts.engine.calls().empty() ? idle + 1 : 0;
+      if (idle == 10) grpc_server_cancel_all_calls(parts.listeners[0]->c_server());
+    }
+  });
   absl::Time deadline = absl::Now() + absl::Seconds(parts.options.drain_seconds);
   for (const auto& listener : parts.listeners) {
     listener->Shutdown(absl::ToChronoTime(deadline));
     deadline = absl::Now();  // Nothing on the health listener is worth waiting for.
   }
+  stopped.Notify();
 }
 
 }  // namespace bilayer

@@ -4,34 +4,17 @@
 #include "proto/status.h"
 #include "server/messages.h"
 #include "server/stream_call.h"
+#include "server/wire.h"
 
 namespace bilayer {
 namespace {
 
 // A call with one request. It deletes itself.
-class UnaryCall final : public grpc::ServerUnaryReactor, private Call {
+class UnaryCall : public grpc::ServerUnaryReactor, protected Call {
  public:
   UnaryCall(Engine& engine, grpc::CallbackServerContext& context, Method method)
       : Call(context, method), engine_(engine) {
     engine.calls().Add(*this);
-  }
-
-  template <class Request, class Response>
-  static UnaryCall* Compute(Engine& engine, grpc::CallbackServerContext& context, Method method,
-                            const Request& request, Response& response) {
-    auto* call = new UnaryCall(engine, context, method);
-    const auto done = [call, &response](const absl::Status& status) {
-      call->CountProteins(response.results_size());
-      call->End(status);
-    };
-    Job& job = call->job_.emplace(
-        request, response, JobOwner{method, [call] { return call->cancelled_.load(); }, done});
-    if (const absl::Status status = engine.Admit(job); status.ok()) {
-      engine.Submit(job, call->flow_);
-    } else {
-      call->End(status);
-    }
-    return call;
   }
 
   void End(const absl::Status& status) {
@@ -40,8 +23,6 @@ class UnaryCall final : public grpc::ServerUnaryReactor, private Call {
     Finish(ToGrpc(status));
   }
 
-  void OnCancel() override { cancelled_ = true; }
-
   void OnDone() override {
     engine_.calls().Remove(*this, status_);
     delete this;
@@ -49,31 +30,63 @@ class UnaryCall final : public grpc::ServerUnaryReactor, private Call {
 
  private:
   Engine& engine_;
-  std::atomic<bool> cancelled_ = false;
-  Batcher::Flow flow_;
-  std::optional<Job> job_;
   absl::Status status_;
 };
 
-class ClassifierService final : public v1::Classifier::CallbackService {
+// One whose request is a job for the engine.
+template <class Request, class Response>
+class JobCall final : public UnaryCall {
+ public:
+  JobCall(Engine& engine, grpc::CallbackServerContext& context, Method method,
+          const grpc::ByteBuffer& in, grpc::ByteBuffer& out)
+      : UnaryCall(engine, context, method) {
+    const auto done = [this, &out](const absl::Status& status) {
+      CountProteins(response_.results_size());
+      out = Encode(std::exchange(response_, {}));
+      End(status);
+    };
+    // gRPC keeps the bytes until the call ends, so emptying them halves what a waiting call holds.
+    absl::Status status = Decode(const_cast<grpc::ByteBuffer&>(in), request_);
+    Job& job = job_.emplace(request_, response_,
+                            JobOwner{method, [this] { return cancelled_.load(); }, done});
+    if (status.ok()) status = engine.Admit(job);
+    status.ok() ? engine.Submit(job, flow_) : End(status);
+  }
+
+  void OnCancel() override { cancelled_ = true; }
+
+ private:
+  std::atomic<bool> cancelled_ = false;
+  Request request_;
+  Response response_;
+  Batcher::Flow flow_;
+  std::optional<Job> job_;
+};
+
+using v1::Classifier;
+class ClassifierService final
+    : public Classifier::WithRawCallbackMethod_Predict<
+          Classifier::WithRawCallbackMethod_PredictStream<
+              Classifier::WithRawCallbackMethod_ExtractFeatures<
+                  Classifier::WithCallbackMethod_GetModelInfo<Classifier::Service>>>> {
  public:
   explicit ClassifierService(Engine& engine) : engine_(engine) {}
 
   grpc::ServerUnaryReactor* Predict(grpc::CallbackServerContext* context,
-                                    const v1::PredictRequest* request,
-                                    v1::PredictResponse* response) override {
-    return UnaryCall::Compute(engine_, *context, Method::kPredict, *request, *response);
+                                    const grpc::ByteBuffer* in, grpc::ByteBuffer* out) override {
+    return new JobCall<v1::PredictRequest, v1::PredictResponse>(engine_, *context, Method::kPredict,
+                                                                *in, *out);
   }
 
-  grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* PredictStream(
-      grpc::CallbackServerContext* context) override {
+  ByteStreamReactor* PredictStream(grpc::CallbackServerContext* context) override {
     return StartStreamCall(engine_, *context);
   }
 
   grpc::ServerUnaryReactor* ExtractFeatures(grpc::CallbackServerContext* context,
-                                            const v1::ExtractFeaturesRequest* request,
-                                            v1::ExtractFeaturesResponse* response) override {
-    return UnaryCall::Compute(engine_, *context, Method::kExtractFeatures, *request, *response);
+                                            const grpc::ByteBuffer* in,
+                                            grpc::ByteBuffer* out) override {
+    return new JobCall<v1::ExtractFeaturesRequest, v1::ExtractFeaturesResponse>(
+        engine_, *context, Method::kExtractFeatures, *in, *out);
   }
 
   grpc::ServerUnaryReactor* GetModelInfo(grpc::CallbackServerContext* context,

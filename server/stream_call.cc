@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "proto/status.h"
+#include "server/wire.h"
 
 namespace bilayer {
 namespace {
@@ -13,13 +14,12 @@ namespace {
 constexpr size_t kWindowRequests = 64;
 constexpr size_t kWindowBytes = size_t{16} << 20;
 
-class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>,
-                         private Call {
+class StreamCall final : public ByteStreamReactor, private Call {
  public:
-  StreamCall(Engine& engine, grpc::CallbackServerContext& context)
-      : Call(context, Method::kPredictStream), engine_(engine), slot_(engine.AdmitStream()) {
+  StreamCall(Engine& engine, grpc::CallbackServerContext& call_context)
+      : Call(call_context, Method::kPredictStream), engine_(engine), slot_(engine.AdmitStream()) {
     if (slot_.ok()) {
-      context.AddInitialMetadata(kModelHeader, engine.model().info().id);
+      call_context.AddInitialMetadata(kModelHeader, engine.model().info().id);
       StartSendInitialMetadata();
     }
     Update([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
@@ -33,9 +33,11 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
       Update([&] { read_ = Read::kEnded; });
       return;
     }
-    auto owned = std::make_unique<Exchange>(*this, std::move(incoming_));
+    v1::PredictRequest request;
+    absl::Status status = Decode(incoming_, request);
+    auto owned = std::make_unique<Exchange>(*this, std::move(request));
     Job& job = owned->job;
-    absl::Status status = engine_.Admit(job);
+    if (status.ok()) status = engine_.Admit(job);
     Update([&] {
       // A read that was already under way can complete after the call has been finished.
       if (abandoned_) status = absl::CancelledError();
@@ -118,7 +120,9 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
     const bool finish = over && !std::exchange(finished_, true);
     const absl::Status status = status_;
     mutex_.unlock();
-    if (finish) Finish(ToGrpc(status));
+    if (!finish) return;
+    if (absl::IsUnavailable(status)) context().AddTrailingMetadata(kRefusedTrailer, "1");
+    Finish(ToGrpc(status));
   }
 
   std::function<void()> NextStep() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -129,7 +133,10 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
       if (!abandoned_) {
         writing_ = true;
         SetWaitingForClient(true);
-        return [this, &first] { StartWrite(&first.response); };
+        return [this, &first] {
+          outgoing_ = Encode(first.response);
+          StartWrite(&outgoing_);
+        };
       }
       PopExchange();
     }
@@ -155,7 +162,8 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
   Engine& engine_;
   const absl::StatusOr<std::unique_ptr<Admission::Ticket>> slot_;
   Batcher::Flow flow_;
-  v1::PredictRequest incoming_;
+  grpc::ByteBuffer incoming_;
+  grpc::ByteBuffer outgoing_;
   std::atomic<bool> abandoned_ = false;
 
   absl::Mutex mutex_;
@@ -171,8 +179,7 @@ class StreamCall final : public grpc::ServerBidiReactor<v1::PredictRequest, v1::
 
 }  // namespace
 
-grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* StartStreamCall(
-    Engine& engine, grpc::CallbackServerContext& context) {
+ByteStreamReactor* StartStreamCall(Engine& engine, grpc::CallbackServerContext& context) {
   return new StreamCall(engine, context);
 }
 

@@ -8,8 +8,9 @@
 
 namespace bilayer {
 
+using ByteStreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
+
 // The reactor deletes itself when the call is over.
-grpc::ServerBidiReactor<v1::PredictRequest, v1::PredictResponse>* StartStreamCall(
-    Engine& engine, grpc::CallbackServerContext& context);
+ByteStreamReactor* StartStreamCall(Engine& engine, grpc::CallbackServerContext& context);
 
 }  // namespace bilayer

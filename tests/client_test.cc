@@ -113,6 +113,18 @@ TEST(Client, AProteinThatKeepsFailingBecomesAnErrorRow) {
   EXPECT_THAT(results[13].message(), HasSubstr("poison"));
 }
 
+TEST(Client, BeingShedCostsNoProtein) {
+  std::atomic<int> requests = 0;
+  const FakeServer server([&](auto&, grpc::ServerContext& context) {
+    if (++requests > 4) return grpc::Status::OK;
+    context.AddTrailingMetadata(kRefusedTrailer, "1");
+    return grpc::Status(grpc::StatusCode::UNAVAILABLE, "full");
+  });
+  std::vector<v1::Result> results;
+  ASSERT_THAT(PredictMany({.address = server.address()}, 1, results), IsOk());
+  ExpectEachOnceInOrder(results, 1);
+}
+
 grpc::Status HoldsAnotherModel(const v1::PredictRequest& request, grpc::ServerContext&) {
   EXPECT_EQ(request.model_id(), "fake");
   return {grpc::StatusCode::FAILED_PRECONDITION, "another model"};

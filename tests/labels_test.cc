@@ -31,6 +31,8 @@ TEST(Labels, RefusesATableItCannotRead) {
   EXPECT_THAT(ReadLabels(folder.Write("t", "P1\ta\n")), StatusIs(_, HasSubstr("'id' and 'label'")));
   EXPECT_THAT(ReadLabels(folder.Write("t", "id,label\nP1,\"a\nP2,b\n")),
               StatusIs(_, HasSubstr("line 2: a quote")));
+  EXPECT_THAT(ReadLabels(folder.Write("t", "id,label,note\nP1,a,\"x\nP2,b,y\"\n")),
+              StatusIs(_, HasSubstr("line 2: a quote")));
 }
 
 TEST(LabelledProteins, FoldersGiveClassesAndFaultsCostOnlyThemselves) {
@@ -41,10 +43,12 @@ TEST(LabelledProteins, FoldersGiveClassesAndFaultsCostOnlyThemselves) {
     folder.Write(name, pssm);
   }
   folder.Write("out/D.pssm", "");
+  folder.Write("out/other/C.pssm", PssmText(RandomProtein(30, 2)));
   const absl::StatusOr<LabelledProteins> set = ReadLabelledProteins({folder.Path()});
   ASSERT_TRUE(set.ok());
   EXPECT_THAT(set->proteins,
-              ElementsAre(Field(&LabelledProtein::label, "in"), Field(&LabelledProtein::id, "C")));
+              ElementsAre(Field(&LabelledProtein::label, "in"), Field(&LabelledProtein::id, "C"),
+                          Field(&LabelledProtein::id, "C")));
   EXPECT_THAT(set->left_out,
               ElementsAre(StatusIs(_, HasSubstr("D.pssm: line 1: the file is empty")),
                           StatusIs(_, "B: conflicting labels: in, out")));

@@ -124,12 +124,25 @@ TEST_F(Overload, OversizedAndCompressedMessagesAreRefused) {
   Start({});
   EXPECT_THAT(Predict(Request('L', kMaxMessageBytes)),
               StatusIs(kResourceExhausted, HasSubstr("33554432")));
+  EXPECT_THAT(Predict(Request('L', 2000, 501)),
+              StatusIs(kInvalidArgument, HasSubstr("1000000 residues")));
+  EXPECT_THAT(Predict(Request('L', 0, 100'000)), StatusIs(kInvalidArgument, HasSubstr("1024")));
   EXPECT_THAT(Predict(Request('L', 20, 1025)), StatusIs(kInvalidArgument, HasSubstr("1024")));
   grpc::ClientContext context;
   context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
   v1::PredictResponse response;
   EXPECT_THAT(FromGrpc(stub_->Predict(&context, Request('L', 5000), &response)),
               StatusIs(kUnimplemented, HasSubstr("gzip")));
+}
+
+TEST_F(Overload, ARequestThatDoesNotParseFailsItsStream) {
+  Start({});
+  v1::PredictRequest request = Request('L', 30);
+  request.mutable_inputs(0)->set_tag("caf\xE9");
+  grpc::ClientContext context;
+  const auto stream = stub_->PredictStream(&context);
+  stream->WriteLast(request, {});
+  EXPECT_THAT(FromGrpc(stream->Finish()), StatusIs(kInvalidArgument, HasSubstr("UTF-8")));
 }
 
 TEST_F(Overload, StreamsAreLimited) {
@@ -156,7 +169,13 @@ TEST_F(Overload, AClientThatStopsReadingIsSlowedAndThenEnded) {
 
 TEST_F(Overload, OnlyAFailureOfEveryProteinMakesItUnhealthy) {
   Start({});
-  EXPECT_THAT(Predict(Request('W', 30)), StatusIs(kInternal));
+  v1::PredictRequest request = Request('L', 30, 2);
+  request.MergeFrom(Request('W', 30));
+  grpc::ClientContext context;
+  v1::PredictResponse response;
+  ASSERT_TRUE(stub_->Predict(&context, request, &response).ok());
+  for (int i = 0; i < 3; ++i)
+    EXPECT_EQ(response.results(i).status(), i < 2 ? v1::STATUS_OK : v1::STATUS_ERROR);
   EXPECT_TRUE(Serving("liveness") && Serving("readiness") && Serving(""));
   model_.broken = true;
   EXPECT_THAT(Predict(Request('L', 30)), StatusIs(kUnavailable));
@@ -200,6 +219,15 @@ TEST_F(Overload, ManyCallersAtOnceAreAllAnsweredOrShed) {
   }
   callers.clear();
   EXPECT_GT(answered, 0);
+}
+
+TEST(Admission, SmallCallsHaveAReserveWhateverStreamsHold) {
+  Admission admission({.residues = 1000, .bytes = 1000});
+  const auto bulk = admission.AdmitFromStream({.residues = 5000});
+  EXPECT_EQ(admission.AdmitFromStream({.residues = 100}), nullptr);
+  std::vector<std::unique_ptr<Admission::Ticket>> small;
+  while (auto ticket = admission.AdmitCall({.residues = 5})) small.push_back(std::move(ticket));
+  EXPECT_EQ(small.size(), 20);
 }
 
 TEST(Admission, CountsUnsentResponsesAndGivesEverythingBack) {

@@ -17,6 +17,7 @@ using testing::_;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
+using testing::Not;
 
 const std::string kResidues = RandomProtein(30, 1).residues;
 
@@ -49,6 +50,26 @@ TEST(Fasta, ABadRecordCostsOnlyItself) {
               StatusIs(absl::StatusCode::kOutOfRange, HasSubstr("3 known residues")));
   EXPECT_THAT(records[4].status, StatusIs(kError, HasSubstr("limit of 100000")));
   EXPECT_THAT(records[5].status, IsOk());
+}
+
+TEST(Fasta, LabelsAndWordsAreNotResidues) {
+  const std::vector<Record> records =
+      ReadAll(">a\n" + kResidues +
+              "\nIIIIIIIIIIMMMMMMMMMMMMMMMMMMMM\n>b\nNo sequence is known for this transcript\n>c\n"
+              "ACGTRYACGTACGTRYACGTACGTRYACGT\n>P1;d\nA description\n" +
+              kResidues + "*");
+  ASSERT_EQ(records.size(), 4);
+  EXPECT_THAT(records[0].status, StatusIs(_, HasSubstr("line 3: this is a line of topology")));
+  EXPECT_THAT(records[1].status, StatusIs(_, HasSubstr("words")));
+  EXPECT_THAT(records[2].status, StatusIs(_, HasSubstr("DNA")));
+  EXPECT_EQ(records[3].protein.residues, kResidues);
+}
+
+TEST(RecordReader, NothingAfterAMatrixIsLost) {
+  const std::string pssm = PssmText(RandomProtein(30, 1));
+  EXPECT_THAT(ReadAll(pssm + ">next\n" + kResidues), ElementsAre(_, Field(&Record::id, "next")));
+  EXPECT_THAT(ReadAll(pssm + pssm.substr(0, 80)),
+              ElementsAre(Field(&Record::status, IsOk()), Field(&Record::status, Not(IsOk()))));
 }
 
 TEST(ResidueCautions, NameStopsAndUnknowns) {

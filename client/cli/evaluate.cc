@@ -1,6 +1,6 @@
 // bilayer evaluate: scores a model on labelled proteins.
 
-#include <algorithm>
+#include <map>
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_join.h"
@@ -44,6 +44,7 @@ ExitStatus RunEvaluate(const CommandOptions& options) {
   for (const absl::Status& cause : set->left_out) leave_out(cause.message());
 
   Tally tally;
+  std::map<std::string, int> flags;
   auto unsent = set->proteins.begin(), unanswered = unsent;
   absl::Status status = session->client->PredictAll(
       options.predict,
@@ -54,6 +55,7 @@ ExitStatus RunEvaluate(const CommandOptions& options) {
       },
       [&](const v1::Result& result) {
         tally.Add(result.status());
+        for (const std::string& flag : result.flags()) ++flags[flag];
         if (result.status() != v1::STATUS_OK) {
           leave_out(absl::StrCat(result.id(), ": ", result.message()));
         } else if (!scorecard.Add(unanswered->label, result)) {
@@ -62,6 +64,8 @@ ExitStatus RunEvaluate(const CommandOptions& options) {
         ++unanswered;
         return absl::OkStatus();
       });
+  for (const auto& [flag, count] : flags)
+    Tell(absl::StrCat("flagged ", flag, ": ", count, " proteins"));
   if (status.ok() && scorecard.empty())
     return NothingRan(absl::NotFoundError("no protein could be scored"));
   if (status.ok()) status = scorecard.Write(stdout, options.format, not_scored);

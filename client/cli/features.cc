@@ -23,9 +23,9 @@ ExitStatus RunFeatures(const CommandOptions& options) {
     if (const absl::Status status = table.EndRow(); !status.ok())
       return tally.Stopped(status, reader.CountAll());
     tally.Add(values.status());
-    if (!values.ok()) Tell(absl::StrCat(record->source, ": ", values.status().message()));
     for (const Caution& caution : record->protein.cautions)
       Tell(absl::StrCat(record->source, ": ", caution.message));
+    if (!values.ok()) Tell(absl::StrCat(record->source, ": ", values.status().message()));
   }
   return tally.Finished(options.strict);
 }

@@ -29,9 +29,10 @@ void AddServerOptions(CLI::App& command, CommandOptions& options) {
   auto* server = command.add_option("--server", options.client.address,
                                     "HOST:PORT of a bilayer-server (default: start a private one)");
   server->check([](const std::string& address) { return address.empty() ? "it is empty" : ""; });
-  ClientTls& tls = options.client.tls;
-  command.add_flag("--tls", tls.enabled, "Use TLS, with the system's authorities")->needs(server);
-  command.add_option("--tls-ca", tls.ca, "Use TLS, with this authority")->needs(server);
+  TlsFiles& tls = options.client.tls_files;
+  command.add_flag("--tls", options.client.tls, "Use TLS, with the system's authorities")
+      ->needs(server);
+  command.add_option("--tls-ca", tls.authority, "Use TLS, with this authority")->needs(server);
   command.add_option("--tls-cert", tls.certificate, "This client's certificate, for mutual TLS")
       ->needs(server);
   command.add_option("--tls-key", tls.key, "Its private key")->needs(server);

@@ -21,6 +21,19 @@ bool SaysPartial(std::string_view header) {
                              [&](std::string_view mark) { return absl::StrContains(lower, mark); });
 }
 
+// Whether `line` gives a topology letter for each of `residues` residues, as 3-line files do.
+bool IsTopology(std::string_view line, size_t residues) {
+  line = absl::StripAsciiWhitespace(line);
+  if (line.size() != residues ||
+      line.find_first_not_of("IOMSBPHUiomsbphu") != std::string_view::npos)
+    return false;
+  // A real run of serines and prolines has no inside or outside.
+  return residues >= kMinResidues &&
+         10 * std::ranges::count_if(line, [](char c) {
+           return std::string_view("IOBUiobu").find(c) != std::string_view::npos;
+         }) > std::ssize(line);
+}
+
 }  // namespace
 
 bool IsFastaHeader(std::string_view line) {
@@ -40,10 +53,15 @@ std::string FastaId(std::string_view header) {
 absl::StatusOr<Protein> ReadFasta(LineReader& lines) {
   const bool partial = SaysPartial(lines.line());
   absl::Status status;
+  // PIR has a line of description after its header.
+  if (lines.line().starts_with(">P1;") || lines.line().starts_with(">F1;")) lines.Advance();
   SequenceBuilder sequence;
   for (lines.Advance(); !lines.done() && !IsFastaHeader(lines.line()); lines.Advance()) {
     if (!status.ok() || IsFastaComment(lines.line())) continue;
-    status = sequence.Append(lines.line());
+    status = IsTopology(lines.line(), sequence.size())
+                 ? absl::InvalidArgumentError(
+                       "this is a line of topology labels, not of residues: remove it")
+                 : sequence.Append(lines.line());
     if (!status.ok()) status = lines.Error(status.message());
   }
   ABSL_RETURN_IF_ERROR(lines.status());

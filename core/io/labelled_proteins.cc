@@ -36,11 +36,12 @@ void AddFromFile(const LabelRow& row, LabelledProteins& set) {
 }
 
 void DropRepeats(LabelledProteins& set) {
-  absl::flat_hash_map<std::string, std::set<std::string>> labels;
-  for (const LabelledProtein& one : set.proteins) labels[one.id].insert(one.label);
+  absl::flat_hash_map<std::pair<std::string, std::string>, std::set<std::string>> labels;
+  for (const LabelledProtein& one : set.proteins)
+    labels[{one.id, one.protein.residues}].insert(one.label);
   std::vector<LabelledProtein> kept;
   for (LabelledProtein& one : set.proteins) {
-    const auto node = labels.extract(one.id);
+    const auto node = labels.extract({one.id, one.protein.residues});
     if (node.empty()) continue;
     if (node.mapped().size() == 1) {
       kept.push_back(std::move(one));
@@ -58,7 +59,7 @@ absl::StatusOr<Sequences> ReadSequences(const std::vector<std::string>& fasta) {
   Sequences sequences;
   MultiFileReader reader(fasta);
   while (const std::optional<Record> record = reader.Next()) {
-    if (record->index == 0 && record->last && !record->status.ok()) {
+    if (record->index == 0 && record->last && record->protein.length() == 0) {
       return absl::InvalidArgumentError(
           absl::StrCat(record->source, ": ", record->status.message()));
     }

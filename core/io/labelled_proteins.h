@@ -27,9 +27,9 @@ struct LabelledProteins {
 enum class Prefer : uint8_t { kProfile, kSequence };
 
 // Reads each of `labels` (see ReadLabels), and finds its proteins in the files that it names or, by
-// id or UniProt accession, in the first of `fasta` that has them. An id that is repeated with one
-// label counts once, and one with conflicting labels is left out. Fails only if labels or a whole
-// FASTA file are unreadable.
+// id or UniProt accession, in the first of `fasta` that has them. A protein (an id and its
+// sequence) that is repeated with one label counts once, and one with conflicting labels is left
+// out. Fails only if labels or a whole FASTA file are unreadable.
 absl::StatusOr<LabelledProteins> ReadLabelledProteins(const std::vector<std::string>& labels,
                                                       const std::vector<std::string>& fasta = {},
                                                       Prefer prefer = Prefer::kProfile);

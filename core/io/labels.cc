@@ -17,10 +17,13 @@ namespace {
 namespace fs = std::filesystem;
 
 // Splits the row that starts on the current line. With `lines`, a quoted cell may go on over later
-// lines, as a spreadsheet saves a note.
-std::vector<std::string> SplitRow(std::string_view line, char separator, LineReader* lines) {
+// lines, as a spreadsheet saves a note. Empty if a quote is not closed. A whole row has
+// `separators`.
+std::vector<std::string> SplitRow(std::string_view line, char separator, LineReader* lines,
+                                  int64_t separators = 0) {
   std::vector<std::string> cells(1);
   bool quoted = false;
+  const bool whole_row = std::ranges::count(line, separator) >= separators;
   while (true) {
     for (size_t i = 0; i < line.size(); ++i) {
       if (quoted && line.substr(i, 2) == "\"\"") {
@@ -36,6 +39,8 @@ std::vector<std::string> SplitRow(std::string_view line, char separator, LineRea
     if (!quoted || lines == nullptr) break;
     lines->Advance();
     if (lines->done()) return {};
+    // Two whole rows in one cell mean a stray quote, not a note.
+    if (whole_row && std::ranges::count(lines->line(), separator) >= separators) return {};
     line = lines->line();
     cells.back() += ' ';
   }
@@ -46,6 +51,7 @@ std::vector<std::string> SplitRow(std::string_view line, char separator, LineRea
 struct Columns {
   char separator;
   size_t id, label, pssm;
+  int64_t separators;
 };
 
 std::optional<Columns> ParseHeader(std::string_view line) {
@@ -56,7 +62,8 @@ std::optional<Columns> ParseHeader(std::string_view line) {
           cells, [&](const std::string& text) { return absl::EqualsIgnoreCase(text, name); });
       return cell == cells.end() ? std::string::npos : static_cast<size_t>(cell - cells.begin());
     };
-    const Columns columns{separator, find("id"), find("label"), find("pssm")};
+    const Columns columns{separator, find("id"), find("label"), find("pssm"),
+                          std::ssize(cells) - 1};
     if (columns.id != std::string::npos && columns.label != std::string::npos) return columns;
   }
   return std::nullopt;
@@ -72,7 +79,8 @@ absl::StatusOr<std::vector<LabelRow>> ReadTable(const std::string& path) {
       continue;
     }
     const std::string origin = absl::StrCat(path, ": line ", lines.line_number());
-    const std::vector<std::string> cells = SplitRow(lines.line(), columns->separator, &lines);
+    const std::vector<std::string> cells =
+        SplitRow(lines.line(), columns->separator, &lines, columns->separators);
     if (cells.empty()) return absl::InvalidArgumentError(origin + ": a quote is never closed");
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     const auto cell = [&](size_t column) { return column < cells.size() ? cells[column] : ""; };
@@ -98,9 +106,8 @@ std::vector<LabelRow> ReadFolders(const std::string& root) {
   std::vector<LabelRow> rows;
   for (const std::string& file : ListFiles({&root, 1})) {
     const fs::path inside = fs::path(file).lexically_relative(root);
-    if (!inside.has_parent_path()) continue;
     rows.push_back({.id = IdFromPath(file),
-                    .label = *inside.begin(),
+                    .label = inside.has_parent_path() ? *inside.begin() : "",
                     .path = file,
                     .origin = file,
                     .whole_file = true});

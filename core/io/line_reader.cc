@@ -56,17 +56,16 @@ bool LineReader::Refill() {
   }
   const int got = gzread(file_.get(), buffer_.get() + rest_.size(), capacity_ - rest_.size());
   rest_ = {buffer_.get(), rest_.size() + std::max(got, 0)};
-  if (got > 0) return true;
-
+  // zlib reports a cut-off stream with its last short read, and not again.
   int code = Z_OK;
   gzerror(file_.get(), &code);
   if (code == Z_ERRNO) {
-    status_ = absl::ErrnoToStatus(errno, "cannot read the file");
+    read_error_ = absl::ErrnoToStatus(errno, "cannot read the file");
   } else if (code != Z_OK) {
-    status_ = Error("the gzip data is damaged or cut off");
+    read_error_ = absl::InvalidArgumentError("the gzip data is damaged or cut off");
   }
-  file_.reset();
-  return false;
+  if (got <= 0 || code != Z_OK) file_.reset();
+  return got > 0;
 }
 
 void LineReader::Advance() {
@@ -76,6 +75,9 @@ void LineReader::Advance() {
   // One byte past the end tells CRLF from CR.
   while (end + 1 >= rest_.size() && end < kMaxLineBytes && Refill()) end = FindLineEnd(rest_);
   terminated_ = end < rest_.size();
+  if (!terminated_ && !read_error_.ok()) {
+    status_ = line_number_ == 1 ? read_error_ : Error(read_error_.message());
+  }
   line_ = rest_.substr(0, end);
   if (line_.size() >= kMaxLineBytes) {
     status_ = Error(absl::StrCat("longer than the limit of ", kMaxLineBytes >> 20, " MiB a line"));

@@ -55,6 +55,7 @@ class LineReader {
   bool terminated_ = true;
   bool done_ = false;
   absl::Status status_;
+  absl::Status read_error_;  // Becomes `status_` once the lines before it have been read.
 };
 
 // InvalidArgument, with the line's number before `cause`.

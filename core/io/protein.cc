@@ -9,12 +9,24 @@
 namespace bilayer {
 namespace {
 
-// Real proteins, even silks, have far more than 5% of other letters.
+int64_t CountOf(std::string_view letters, std::string_view residues) {
+  std::array<bool, 256> wanted{};
+  for (const char c : letters) wanted[static_cast<uint8_t>(c)] = true;
+  return std::ranges::count_if(residues, [&](char c) { return wanted[static_cast<uint8_t>(c)]; });
+}
+
+// Nearly all bases, or mostly bases with only ambiguity codes between. Silks have no cysteine.
 bool LooksLikeNucleotides(std::string_view residues) {
-  const auto bases = std::ranges::count_if(residues, [](char c) {
-    return c == 'A' || c == 'C' || c == 'G' || c == 'T' || c == 'U' || c == 'N';
-  });
-  return 20 * bases >= 19 * std::ssize(residues);
+  const int64_t bases = CountOf("ACGTUN", residues), length = std::ssize(residues);
+  return 20 * bases >= 19 * length ||
+         (4 * bases >= 3 * length && CountOf("EFILPQ", residues) == 0 &&
+          20 * CountOf("C", residues) > length);
+}
+
+// O and J are common in words and labels, and all but absent from proteins.
+bool LooksLikeText(std::string_view residues) {
+  const int64_t odd = CountOf("OJ", residues);
+  return odd >= 2 && 25 * odd > std::ssize(residues);
 }
 
 }  // namespace
@@ -63,6 +75,10 @@ absl::Status CheckProtein(const Protein& protein) {
   }
   if (protein.scores.empty() && LooksLikeNucleotides(protein.residues)) {
     return absl::InvalidArgumentError("this looks like DNA or RNA: translate it to protein first");
+  }
+  if (protein.scores.empty() && LooksLikeText(protein.residues)) {
+    return absl::InvalidArgumentError(
+        "this looks like words or labels: too many letters are O or J");
   }
   if (const int known = KnownResidues(protein.residues);
       !protein.residues.empty() && known < kMinResidues) {

@@ -45,6 +45,11 @@ std::optional<Header> ParseHeader(std::string_view line) {
   return header;
 }
 
+bool StartsAnotherRecord(std::string_view text) {
+  return text.starts_with('>') || absl::StartsWithIgnoreCase(text, "Last position") ||
+         IsPssmHeader(text);
+}
+
 // Gathers the lines that follow one header.
 class MatrixBuilder {
  public:
@@ -79,7 +84,7 @@ class MatrixBuilder {
     return absl::OkStatus();
   }
 
-  // The footer, the next matrix's title, or whatever else follows the rows.
+  // The footer, or whatever else follows the rows.
   void AddText(const LineReader& lines, std::string_view text) {
     constexpr double kBlosum62Lambda = 0.267;
     first_text_.Update(
@@ -139,7 +144,7 @@ absl::StatusOr<Protein> ReadPssm(LineReader& lines) {
     const std::string_view text = absl::StripAsciiWhitespace(lines.line());
     if (text.empty()) continue;
     const bool is_row = absl::ascii_isdigit(text.front());
-    if (!is_row && IsPssmHeader(text)) break;
+    if (!is_row && StartsAnotherRecord(text)) break;
     if (!status.ok()) continue;
     if (is_row) {
       status = matrix.AddRow(lines, text);

@@ -15,7 +15,7 @@ namespace bilayer {
 bool IsPssmHeader(std::string_view line);
 
 // Reads the matrix whose header `lines` is on. Whether or not that succeeds, `lines` is left on the
-// next matrix's header or at the end. Errors name the line and the cause.
+// next record or at the end. Errors name the line and the cause.
 absl::StatusOr<Protein> ReadPssm(LineReader& lines);
 
 }  // namespace bilayer

@@ -46,9 +46,11 @@ RecordReader RecordReader::FromText(std::string_view name, std::string_view text
 
 absl::Status RecordReader::FindStart() {
   constexpr int kMostTitleLines = 100;
+  const int64_t start = lines_.line_number();
+  is_fasta_ = false;
   absl::Status unknown;
   bool only_comments = true;
-  for (; !lines_.done() && lines_.line_number() <= kMostTitleLines; lines_.Advance()) {
+  for (; !lines_.done() && lines_.line_number() < start + kMostTitleLines; lines_.Advance()) {
     const std::string_view text = absl::StripAsciiWhitespace(lines_.line());
     if (IsPssmHeader(text)) return absl::OkStatus();
     // Other formats hold FASTA after a heading of their own, so only comments may come first.
@@ -67,7 +69,7 @@ absl::Status RecordReader::FindStart() {
 std::optional<Record> RecordReader::Next() {
   if (finished_) return std::nullopt;
   Record record{.source = source_, .index = count_++};
-  if (record.index == 0) record.status = FindStart();
+  record.status = FindStart();
   if (record.status.ok()) {
     const int64_t first_line = lines_.line_number();
     if (is_fasta_) record.id = FastaId(lines_.line());
@@ -79,12 +81,10 @@ std::optional<Record> RecordReader::Next() {
         record.status = ErrorAtLine(first_line, record.status.message());
     }
     record.last = lines_.done();
-    if (!is_fasta_ || record.id.empty()) {
-      record.id = IdFromPath(source_);
-      if (record.index > 0 || !record.last) absl::StrAppend(&record.id, "#", record.index + 1);
-    }
-  } else {
+  }
+  if (record.id.empty()) {
     record.id = IdFromPath(source_);
+    if (record.index > 0 || !record.last) absl::StrAppend(&record.id, "#", record.index + 1);
   }
   finished_ = record.last;
   return record;

@@ -44,7 +44,7 @@ class RecordReader {
 
  private:
   RecordReader(std::string_view name, LineReader lines);
-  // Moves to the first record.
+  // Moves to the next record, past any title, and notes its format.
   absl::Status FindStart();
 
   std::string source_;

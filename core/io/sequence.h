@@ -15,6 +15,7 @@ class SequenceBuilder {
  public:
   // Fails on any other character, and past kMaxResidues.
   absl::Status Append(std::string_view text);
+  size_t size() const { return protein_.residues.size(); }
   Protein Finish() &&;
 
  private:

@@ -30,7 +30,11 @@ constexpr std::array<GateLabel, 4> kGateLabels{{{"membrane", true, 0.6F},
                                                 {"transmembrane", true, 0.9F},
                                                 {"not-transmembrane", false, 0.3F}}};
 
-void ReportLeftOut(const LabelledProteins& set, const Report& report) {
+void ReportFaults(const LabelledProteins& set, const Report& report) {
+  for (const LabelledProtein& one : set.proteins) {
+    for (const Caution& caution : one.protein.cautions)
+      report(absl::StrCat("warning: ", one.id, ": ", caution.message));
+  }
   for (const absl::Status& cause : set.left_out)
     report(absl::StrCat("warning: left out: ", cause.message()));
 }
@@ -93,9 +97,14 @@ std::string Dataset::Fingerprint() const {
 }
 
 absl::StatusOr<Dataset> MakeDataset(LabelledProteins set, const Report& report) {
-  ReportLeftOut(set, report);
+  ReportFaults(set, report);
   ReportTwins(set.proteins, report);
   Dataset dataset{.classes = FindClasses(set.proteins, report)};
+  if (std::ranges::count(dataset.classes, "membrane") > 0) {
+    return absl::InvalidArgumentError(
+        "no class can be called 'membrane', since p_membrane is the gate's column: rename it, or "
+        "give these labels as --gate-labels");
+  }
   if (dataset.classes.size() < 2) {
     return absl::InvalidArgumentError(
         absl::StrCat("training needs at least two classes, and the usable proteins have ",
@@ -117,7 +126,7 @@ absl::Status AddGateExamples(LabelledProteins set, const Report& report, Dataset
     return absl::InvalidArgumentError(
         "a model with a gate cannot also have a class called non-membrane");
   }
-  ReportLeftOut(set, report);
+  ReportFaults(set, report);
   absl::flat_hash_set<std::string> known;
   for (const Example& example : dataset.examples) known.insert(example.protein.residues);
   for (LabelledProtein& one : set.proteins) {

@@ -65,6 +65,16 @@ absl::StatusOr<std::vector<MemberKind>> ChooseMembers(const FitOptions& options,
                                                       const Report& report) {
   const auto typed = std::ranges::count_if(dataset.examples, &Example::has_type);
   const auto profiles = std::ranges::count_if(dataset.examples, &Example::has_profile);
+  std::vector<int> class_profiles(dataset.classes.size());
+  for (const Example* example : Usable(kDrhgnn, dataset.All())) ++class_profiles[example->type];
+  // Fusion needs to hold some out.
+  const bool enough =
+      options.architecture == kFused ? std::ranges::max(class_profiles) >= 5 : profiles >= 2;
+  for (size_t i = 0;
+       enough && options.architecture != kSequenceNet.name && i < class_profiles.size(); ++i) {
+    if (class_profiles[i] == 0)
+      report(absl::StrCat("warning: the class '", dataset.classes[i], "' has no PSSM"));
+  }
   std::vector<MemberKind> kinds;
   for (const MemberKind& kind : kMemberKinds) {
     if (options.architecture != kFused && options.architecture != kind.name) continue;
@@ -72,7 +82,7 @@ absl::StatusOr<std::vector<MemberKind>> ChooseMembers(const FitOptions& options,
       report(absl::StrCat(kind.name, " can use only the ", profiles, " of ", typed,
                           " proteins that have a PSSM"));
     }
-    if (!kind.reads_profile || profiles >= 2) kinds.push_back(kind);
+    if (!kind.reads_profile || enough) kinds.push_back(kind);
   }
   if (kinds.empty())
     return absl::InvalidArgumentError(absl::StrCat(options.architecture, " needs PSSMs"));
@@ -133,6 +143,14 @@ absl::Status Fit(const FitOptions& options, const Report& report) {
         absl::StrCat("unknown architecture '", options.architecture, "'"));
   }
   ABSL_RETURN_IF_ERROR(CheckWritable(options.out));
+  for (const auto* inputs : {&options.labels, &options.gate_labels, &options.fasta}) {
+    std::error_code ignored;
+    const auto is_out = [&](const std::string& input) {
+      return std::filesystem::equivalent(input, options.out, ignored);
+    };
+    if (std::ranges::any_of(*inputs, is_out))
+      return absl::InvalidArgumentError(options.out + " is also an input");
+  }
   ABSL_ASSIGN_OR_RETURN(const at::Device device, ChooseDevice(options.device));
   ABSL_ASSIGN_OR_RETURN(LabelledProteins typed,
                         ReadLabelledProteins(options.labels, options.fasta, Prefer::kProfile));

@@ -149,10 +149,12 @@ def test_mutual_tls_admits_only_its_own_authority_and_probes_still_work(certific
         assert bilayer("info", "--server", probes).returncode == 2
 
 
-def test_a_renewed_certificate_is_picked_up(certificates):
+def test_a_renewed_certificate_is_picked_up_once_it_matches_its_key(certificates):
     with Server(*identity(certificates, "a")) as server:
         assert answers(server, "--tls-ca", certificates / "a-ca.pem")
         assert not answers(server, "--tls-ca", certificates / "b-ca.pem")
-        for ending in ("key", "pem"):
-            shutil.move(certificates / f"b.{ending}", certificates / f"a.{ending}")
+        shutil.move(certificates / "b.key", certificates / "a.key")
+        wait_for(lambda: "tls_reload_failed" in server.log.read_text())
+        assert answers(server, "--tls-ca", certificates / "a-ca.pem")
+        shutil.move(certificates / "b.pem", certificates / "a.pem")
         wait_for(lambda: answers(server, "--tls-ca", certificates / "b-ca.pem"))

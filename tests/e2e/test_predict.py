@@ -2,11 +2,12 @@
 
 import gzip
 import json
+import random
 import shutil
 import socket
 
 import pytest
-from programs import AQUAPORIN, EXAMPLES, ROOT, bilayer, rows, run, write_pssm
+from programs import AMINO_ACIDS, AQUAPORIN, EXAMPLES, ROOT, bilayer, rows, run, write_pssm
 
 TYPES = [f"single-pass-{n}" for n in (1, 2, 3, 4)]
 TYPES += ["multi-pass", "lipid-anchor", "gpi-anchor", "peripheral"]
@@ -125,3 +126,12 @@ def test_evaluate_scores_what_it_can_and_reports_the_rest(tmp_path, server):
     assert [summary[0][k] for k in ("proteins", "not_scored", "accuracy")] == ["2", "1", "0.500000"]
     assert (classes[4]["class"], classes[4]["f1"]) == ("multi-pass", "0.666667")
     assert (confusion[7]["label"], confusion[7]["as_multi-pass"]) == ("peripheral", "1")
+
+
+def test_a_cut_off_gzip_never_passes_as_a_shorter_protein(tmp_path, server):
+    residues = "".join(random.Random(1).choices(AMINO_ACIDS, k=2000))
+    (tmp_path / "cut").write_bytes(
+        gzip.compress(f">a\n{residues[:99]}\n>b\n{residues}\n".encode())[:-300]
+    )
+    table = rows(bilayer("predict", tmp_path, "--server", server.address).stdout)
+    assert [row["status"] for row in table] == ["ok", "error"]
