@@ -83,7 +83,8 @@ std::vector<Record> Job::Read(int index) {
   } else {
     records.push_back(FromMessage(input.protein()));
   }
-  if ((proteins_ += static_cast<int>(records.size())) <= kMaxProteinsPerRequest) return records;
+  const int proteins = proteins_ += static_cast<int>(records.size());
+  if (proteins <= kMaxProteinsPerRequest) return records;
   Fail(TooManyProteins());
   return {};
 }

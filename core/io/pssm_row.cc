@@ -31,7 +31,7 @@ absl::Status Unexpected(const char* at, const char* end, std::string_view expect
 
 absl::Status ParsePssmRow(std::string_view line, PssmRow& row) {
   const char* const end = line.data() + line.size();
-  const char* at = std::from_chars(line.data(), end, row.position).ptr;
+  const char* at = std::from_chars(line.data(), line.data() + line.size(), row.position).ptr;
   while (at != end && IsBlank(*at)) ++at;
   if (at == end || !(absl::ascii_isalpha(*at) || *at == '*')) {
     return Unexpected(at, end, "a residue letter");
