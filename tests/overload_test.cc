@@ -36,8 +36,10 @@ std::shared_ptr<grpc::Channel> Dial(int port) {
 }
 
 bool Eventually(const std::function<bool()>& condition) {
-  for (int i = 0; i < 6000 && !condition(); ++i) absl::SleepFor(absl::Milliseconds(5));
-  return condition();
+  for (int i = 0; i < 6000; ++i, absl::SleepFor(absl::Milliseconds(5))) {
+    if (condition()) return true;
+  }
+  return false;
 }
 
 class Overload : public testing::Test {
