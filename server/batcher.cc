@@ -55,11 +55,11 @@ std::vector<BatchItem> Batcher::Take(bool small_only) {
       options_.batch_residues,
       std::max(options_.small_job_residues, small_only ? 0 : waiting_residues_ / options_.workers));
   std::vector<BatchItem> batch;
-  for (int64_t residues = 0;;) {
-    const bool bulk_next = !small_only && !bulk_.empty() &&
-                           (small_.empty() || bulk_.begin()->first < small_.begin()->first);
-    Queue& queue = bulk_next ? bulk_ : small_;
-    if (queue.empty()) break;
+  // A batch comes from one queue, or a small job would wait for the bulk work beside it.
+  const bool bulk_next = !small_only && !bulk_.empty() &&
+                         (small_.empty() || bulk_.begin()->first < small_.begin()->first);
+  Queue& queue = bulk_next ? bulk_ : small_;
+  for (int64_t residues = 0; !queue.empty();) {
     const auto& [finish, waiting] = *queue.begin();
     residues += waiting.residues;
     if (residues > limit && !batch.empty()) break;

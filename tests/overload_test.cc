@@ -61,9 +61,9 @@ class Overload : public testing::Test {
     return FromGrpc(stub_->Predict(&context, request, &response));
   }
 
-  // Occupies the one worker with 6,000 residues until the model is released.
+  // Occupies the one worker with 9,000 residues until the model is released.
   std::future<absl::Status> Hold() {
-    auto held = std::async(std::launch::async, [this] { return Predict(Request('H', 6000)); });
+    auto held = std::async(std::launch::async, [this] { return Predict(Request('H', 9000)); });
     model_.WaitUntilHolding();
     return held;
   }
