@@ -43,7 +43,8 @@ endfunction()
 function(bilayer_program name)
   cmake_parse_arguments(arg USES_TORCH "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  # PyTorch's wheel exports a broken copy of std::filesystem, so the real one must be found first.
+  target_link_libraries(${name} PRIVATE stdc++ ${arg_LIBRARIES})
   # Every library that is loaded adds to the start-up time.
   target_link_options(${name} PRIVATE LINKER:--as-needed)
   bilayer_configure(${name} ${arg_USES_TORCH})
