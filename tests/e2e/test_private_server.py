@@ -55,7 +55,8 @@ def test_the_socket_is_private_and_no_port_is_open(tmp_path):
         server = server_of(process)
         socket = wait_for(lambda: list(tmp_path.glob("*/socket")))[0]
         assert socket.parent.stat().st_mode & 0o777 == 0o700
-        open_files = {os.readlink(fd) for fd in Path(f"/proc/{server}/fd").iterdir()}
+        open_files = {fd.resolve().name for fd in Path(f"/proc/{server}/fd").iterdir()}
+        assert any(name.startswith("socket:[") for name in open_files)
         for table in Path("/proc/net").glob("tcp*"):
             for line in table.read_text().splitlines()[1:]:
                 assert f"socket:[{line.split()[9]}]" not in open_files
