@@ -42,6 +42,15 @@ class LineReader {
   void Skip(size_t bytes) { line_.remove_prefix(bytes); }
   // The text from the current line on: `bytes` of it, or less at the end. Valid as long as line().
   std::string_view Peek(size_t bytes);
+  // What has been read of the text after the current line. Valid as long as line().
+  std::string_view following() const { return rest_; }
+  // Makes the next Advance() go past the first `bytes` of following(), which are `count` whole
+  // lines. The current line is no longer valid.
+  void PassLines(int count, size_t bytes) {
+    line_number_ += count;
+    record_bytes_ += bytes;
+    rest_.remove_prefix(bytes);
+  }
   // Starts the count towards kMaxRecordBytes and kMaxRecordLines again.
   void StartRecord() {
     record_bytes_ = 0;

@@ -1,6 +1,7 @@
 #include "core/io/paths.h"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -35,24 +36,22 @@ void AddFolder(const fs::path& folder, std::vector<fs::path>& ancestors,
   if (std::ranges::any_of(ancestors, is_folder)) return;
 
   const std::vector<std::string> ignored = IgnoredIn(folder);
-  std::vector<fs::directory_entry> entries;
+  std::vector<std::pair<std::string, bool>> entries;  // With whether each is a folder.
   for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    const auto matches = [name = it->path().filename()](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+    const std::string& path = it->path().native();
+    const auto matches = [name = &path[path.rfind('/') + 1]](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), name, FNM_NOESCAPE) == 0;
     };
-    if (std::ranges::none_of(ignored, matches)) entries.push_back(*it);
+    // Opening a stray pipe would wait for ever.
+    if (std::error_code unknown; std::ranges::none_of(ignored, matches) && !it->is_other(unknown))
+      entries.emplace_back(path, it->is_directory(unknown));
   }
   if (error) files.push_back(folder);
-  std::ranges::sort(entries, {},
-                    [](const auto& entry) -> const auto& { return entry.path().native(); });
+  std::ranges::sort(entries);
 
   ancestors.push_back(folder);
-  for (const fs::directory_entry& entry : entries) {
-    if (entry.is_directory(error)) {
-      AddFolder(entry.path(), ancestors, files);
-    } else if (!entry.is_other(error)) {  // Opening a stray pipe would wait for ever.
-      files.push_back(entry.path());
-    }
+  for (auto& [path, nested] : entries) {
+    nested ? AddFolder(path, ancestors, files) : files.push_back(std::move(path));
   }
   ancestors.pop_back();
 }
@@ -63,8 +62,9 @@ std::vector<std::string> ListFiles(std::span<const std::string> paths) {
   std::vector<std::string> files;
   std::vector<fs::path> ancestors;
   for (const std::string& path : paths) {
-    std::error_code error;
-    if (path != "-" && fs::is_directory(path, error)) {
+    // std::filesystem would take as long to split the path as the system does to follow it.
+    if (struct stat info{};
+        path != "-" && stat(path.c_str(), &info) == 0 && S_ISDIR(info.st_mode)) {
       AddFolder(path, ancestors, files);
     } else {
       files.push_back(path);

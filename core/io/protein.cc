@@ -3,12 +3,26 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/io/score_check.h"
 
 namespace bilayer {
 namespace {
+
+// With neither a table nor a branch, and in stretches that a byte can count, this vectorises.
+template <class Test>
+int CountIf(std::string_view text, Test test) {
+  constexpr size_t kStretch = 240;
+  int count = 0;
+  for (size_t start = 0; start < text.size(); start += kStretch) {
+    uint8_t some = 0;
+    for (const char c : text.substr(start, kStretch)) some += test(c);
+    count += some;
+  }
+  return count;
+}
+
+int IsUpper(char c) { return static_cast<int>(static_cast<uint8_t>(c - 'A') < 26); }
 
 int64_t CountOf(std::string_view letters, std::string_view residues) {
   std::array<bool, 256> wanted{};
@@ -32,19 +46,10 @@ bool LooksLikeText(std::string_view residues) {
 
 }  // namespace
 
-int AminoAcidIndex(char residue) {
-  static constexpr std::array<int, 256> kIndex = [] {
-    std::array<int, 256> index{};
-    index.fill(-1);
-    for (int i = 0; i < kNumAminoAcids; ++i) index[static_cast<uint8_t>(kAminoAcids[i])] = i;
-    return index;
-  }();
-  return kIndex[static_cast<uint8_t>(residue)];
-}
-
 int KnownResidues(std::string_view residues) {
-  return static_cast<int>(
-      std::ranges::count_if(residues, [](char c) { return AminoAcidIndex(c) >= 0; }));
+  return CountIf(residues, [](char c) {
+    return IsUpper(c) - (c == 'B') - (c == 'J') - (c == 'O') - (c == 'U') - (c == 'X') - (c == 'Z');
+  });
 }
 
 absl::Status TooLongError() {
@@ -64,9 +69,9 @@ absl::Status CheckProtein(const Protein& protein) {
   }
   if (length == 0) return absl::InvalidArgumentError("the protein has no residues");
   if (length > kMaxResidues) return TooLongError();
-  const auto odd = std::ranges::find_if(protein.residues,
-                                        [](char c) { return !absl::ascii_isupper(c) && c != '*'; });
-  if (odd != protein.residues.end()) {
+  const auto is_letter = [](char c) { return IsUpper(c) + static_cast<int>(c == '*'); };
+  if (CountIf(protein.residues, is_letter) != std::ssize(protein.residues)) {
+    const auto odd = std::ranges::find_if_not(protein.residues, is_letter);
     return absl::InvalidArgumentError(
         absl::StrCat("residue ", odd - protein.residues.begin() + 1, " is not a letter"));
   }

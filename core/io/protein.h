@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -37,7 +38,15 @@ struct Protein {
 };
 
 // The column of an upper-case residue, or -1 for anything but the 20 standard amino acids.
-int AminoAcidIndex(char residue);
+inline int AminoAcidIndex(char residue) {
+  static constexpr std::array<int, 256> kIndex = [] {
+    std::array<int, 256> index{};
+    index.fill(-1);
+    for (int i = 0; i < kNumAminoAcids; ++i) index[static_cast<uint8_t>(kAminoAcids[i])] = i;
+    return index;
+  }();
+  return kIndex[static_cast<uint8_t>(residue)];
+}
 
 // How many residues are among the 20 standard amino acids.
 int KnownResidues(std::string_view residues);

@@ -10,6 +10,7 @@
 #include "core/io/format.h"
 #include "core/io/profile.h"
 #include "core/io/pssm_row.h"
+#include "core/io/pssm_row_scan.h"
 #include "core/io/table_rows.h"
 
 namespace bilayer {
@@ -29,13 +30,13 @@ bool IsRow(std::string_view text) {
 // Gathers the lines that follow one header. The first row decides how all are split.
 class MatrixBuilder {
  public:
-  explicit MatrixBuilder(const TableHeader& header)
-      : header_(header), in_order_(std::ranges::is_sorted(header.acids)) {}
+  explicit MatrixBuilder(const TableHeader& header) : header_(header) {}
 
   // Whether the rows are PSI-BLAST's own, which ParsePssmRow() reads quickly.
   bool plain() const { return plain_; }
 
-  absl::Status AddRow(const LineReader& lines, std::string_view text) {
+  // Adds the current line, and passes over any rows after it that can be read in bulk.
+  absl::Status AddRows(LineReader& lines, std::string_view text) {
     // Text between rows is a damaged row, or the end of a matrix whose successor has no header.
     if (!first_text_.ok()) return first_text_;
     PssmRow row;
@@ -56,8 +57,12 @@ class MatrixBuilder {
     from_zero_ |= position_ == 0;
     protein_.residues.push_back(row.residue);
     protein_.scores.insert(protein_.scores.end(), row.scores.begin(), row.scores.end());
-    for (int i = 0; !in_order_ && i < kNumAminoAcids; ++i)
-      protein_.scores.end()[header_.acids[i] - kNumAminoAcids] = row.scores[i];
+    if (plain_) {
+      const auto [rows, bytes] =
+          ScanAlignedRows(lines.following(), position_, trailing_fields(), protein_);
+      lines.PassLines(rows, bytes);
+      position_ += rows;
+    }
     return absl::OkStatus();
   }
 
@@ -87,19 +92,20 @@ class MatrixBuilder {
     if (text.starts_with('#') || std::ranges::none_of(text, absl::ascii_isalnum)) return;
     if (first_text_.ok())
       first_text_ = lines.Error(absl::StrCat("found ", Excerpt(text), " between rows of scores"));
-    text = text.substr(0, kLongestFooterLine);
-    has_footer_ |= absl::StrContainsIgnoreCase(text, "Lambda");
-    if (lambda_ != 0 || !lines.terminated() || !absl::StrContainsIgnoreCase(text, "Gapped") ||
-        absl::StrContainsIgnoreCase(text, "Ungapped")) {
+    const std::string lower = absl::AsciiStrToLower(text.substr(0, kLongestFooterLine));
+    has_footer_ |= absl::StrContains(lower, "lambda");
+    if (lambda_ != 0 || !lines.terminated() || !absl::StrContains(lower, "gapped") ||
+        absl::StrContains(lower, "ungapped")) {
       return;
     }
     const char separator = header_.separator == '\t' ? ' ' : header_.separator;
-    for (const std::string& cell : SplitCells(text, separator).value_or(Cells()))
+    for (const std::string& cell : SplitCells(lower, separator).value_or(Cells()))
       lambda_ = ParseNumber(cell).value_or(lambda_);
   }
 
   absl::StatusOr<Protein> Finish(const LineReader& lines) && {
     if (protein_.scores.empty()) return lines.Error("the file is cut off before the first row");
+    if (!std::ranges::is_sorted(header_.acids)) OrderColumns();
     if (table_) {
       ABSL_RETURN_IF_ERROR(table_->CheckOneProtein());
       protein_.residues = table_->Residues();
@@ -119,12 +125,22 @@ class MatrixBuilder {
  private:
   static constexpr size_t kLongestFooterLine = 100;
 
+  // 20 percentages, the information content and the weight.
+  int trailing_fields() const { return header_.twice ? 22 : 0; }
+
+  void OrderColumns() {
+    for (auto row = protein_.scores.begin(); row != protein_.scores.end(); row += kNumAminoAcids) {
+      std::array<int8_t, kNumAminoAcids> ordered;
+      for (int i = 0; i < kNumAminoAcids; ++i) ordered[header_.acids[i]] = row[i];
+      std::ranges::copy(ordered, row);
+    }
+  }
+
   absl::Status ParsePlain(std::string_view text, PssmRow& row) const {
     if (!absl::ascii_isdigit(text.front()))
       return absl::InvalidArgumentError(
           absl::StrCat("found ", Excerpt(text), ", expected a position"));
-    // 20 percentages, the information content and the weight.
-    const int expected = header_.twice ? 22 : 0;
+    const int expected = trailing_fields();
     absl::Status status = ParsePssmRow(text, row);
     if (!status.ok() || row.trailing_fields == expected) return status;
     return absl::InvalidArgumentError(
@@ -139,7 +155,6 @@ class MatrixBuilder {
   }
 
   const TableHeader& header_;
-  const bool in_order_;
   bool plain_ = false;
   std::optional<TableRows> table_;
   Protein protein_;
@@ -179,7 +194,7 @@ absl::StatusOr<Protein> ReadPssm(LineReader& lines) {
     }
     if (!status.ok()) continue;
     if (surely_row || IsRow(text)) {
-      status = matrix.AddRow(lines, text);
+      status = matrix.AddRows(lines, text);
       continue;
     }
     const size_t joined = text.find('>');

@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/io/line_reader.h"
-#include "core/io/pssm_row_scan.h"
 
 namespace bilayer {
 namespace {
@@ -38,7 +37,6 @@ absl::Status ParsePssmRow(std::string_view line, PssmRow& row) {
     return Unexpected(at, end, "a residue letter");
   }
   row.residue = absl::ascii_toupper(*at++);
-  if (at - line.data() >= 2 && ScanUsualRow({at, end}, row)) return absl::OkStatus();
 
   for (int column = 0; column < kNumAminoAcids; ++column) {
     while (at != end && IsBlank(*at)) ++at;

@@ -1,16 +1,24 @@
-// Reads the usual row of an ASCII PSSM a vector of bytes at a time. Private to pssm_row.cc.
+// Reads runs of a PSSM's rows a vector of bytes at a time, where PSI-BLAST has aligned them.
 
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
-#include "core/io/pssm_row.h"
+#include "core/io/protein.h"
 
 namespace bilayer {
 
-// `text` follows the residue, and the two bytes before it can be read. Sets the scores and trailing
-// fields if there are 20 scores of one or two digits. Otherwise it returns false, and leaves the
-// row, right or wrong, to the full parser.
-bool ScanUsualRow(std::string_view text, PssmRow& row);
+struct ScannedRows {
+  int rows = 0;
+  size_t bytes = 0;  // With their line ends.
+};
+
+// Appends the residues and scores of the lines that `text` starts with, for as long as they are
+// numbered on from `position`, have their scores in fields of three or four bytes, and
+// have `trailing_fields` more. It reads them as ParsePssmRow() would, and leaves to that any other
+// row, right or wrong, those near the end of `text`, and those past kMaxResidues.
+ScannedRows ScanAlignedRows(std::string_view text, int64_t position, int trailing_fields,
+                            Protein& protein);
 
 }  // namespace bilayer

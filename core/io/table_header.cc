@@ -100,10 +100,7 @@ std::optional<TableHeader> FindScores(Cells names, char separator) {
   return header;
 }
 
-}  // namespace
-
-std::optional<TableHeader> ParseTableHeader(std::string_view line) {
-  if (!MayBeHeader(line)) return std::nullopt;
+std::optional<TableHeader> FindHeader(std::string_view line) {
   // NumPy writes the header as a comment, and a spreadsheet may have a column called #.
   absl::ConsumePrefix(&line, "#");
   for (const char separator : {'\t', ',', ';', '|', ' '}) {
@@ -112,6 +109,21 @@ std::optional<TableHeader> ParseTableHeader(std::string_view line) {
       return header;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<TableHeader> ParseTableHeader(std::string_view line) {
+  // A file's header is asked about twice, and the next file nearly always has the same header,
+  // under the same title.
+  thread_local std::string header_line, other_line;
+  thread_local TableHeader header;
+  if (!line.empty() && line == header_line) return header;
+  if (line == other_line || !MayBeHeader(line)) return std::nullopt;
+  std::optional<TableHeader> found = FindHeader(line);
+  (found ? header_line : other_line) = line;
+  if (found) header = *found;
+  return found;
 }
 
 char ResidueFromCode(std::string_view code) {
