@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/features/profile_depth.h"
 #include "core/features/scaler.h"
 #include "tests/support/proteins.h"
 #include "tests/support/targets.h"
@@ -60,8 +61,25 @@ TEST(Descriptors, EveryFeatureHasItsOwnName) {
 TEST(Scaler, RoundsClipsAndIgnoresConstants) {
   std::vector<Features> rows(2, Features{7, 7, 7, 7});
   for (int i = 0; i < 3; ++i) rows[1][i] = 9;
-  const Codes codes = Scaler::Fit(rows).Encode({7.49F, 100, -100, 50});
-  EXPECT_THAT(std::span(codes).first(4), testing::ElementsAre(-12, 127, -127, 0));
+  rows[1].back() = 2;
+  ForEachTarget([&](const char* target) {
+    const Codes codes = Scaler::Fit(rows).Encode({7.49F, 100, -100, 50});
+    EXPECT_THAT(std::span(codes).first(4), testing::ElementsAre(-12, 127, -127, 0)) << target;
+    EXPECT_EQ(codes.back(), -24) << target;
+  });
+}
+
+TEST(ProfileSpread, IsTheDeviationOfKnownResiduesOnEveryTarget) {
+  // Rows of -128 and -122 by turns, which would overflow 16 bits, and an X's among them.
+  constexpr int kRows = 600;
+  Protein protein{.residues = "X", .scores = std::vector<int8_t>(kNumAminoAcids, 90)};
+  for (int row = 0; row < kRows; ++row) {
+    protein.residues += 'V';
+    protein.scores.insert(protein.scores.end(), kNumAminoAcids, row % 2 == 0 ? -128 : -122);
+  }
+  ForEachTarget([&](const char* target) {
+    EXPECT_NEAR(ProfileSpread(protein), 3 * std::sqrt(kRows / (kRows - 1.0)), 1e-9) << target;
+  });
 }
 
 }  // namespace

@@ -12,16 +12,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace bilayer::features::HWY_NAMESPACE {
 
-void AvBlockKernel(const Columns& profile, float* out) {
+Means AvBlockKernel(Scores scores, float* out) {
   constexpr int kBlocks = 20;
-  const int rows = profile.length() / kBlocks;
-  Partials<kNumAminoAcids * kBlocks> blocks;
-  for (int block = 0, start = 0; block < kBlocks; ++block, start += rows) {
-    for (int c = 0; c < kNumAminoAcids; ++c)
-      blocks.Set(block * kNumAminoAcids + c, LaneSums(profile[c] + start, rows));
-  }
-  const float* const sums = blocks.Sums();
-  for (int i = 0; i < kNumAminoAcids * kBlocks; ++i) out[i] = sums[i] / static_cast<float>(rows);
+  const int length = LengthOf(scores), rows = length / kBlocks;
+  // This is the first to read them, and asking for many lines at once overlaps their cache misses.
+  for (size_t i = 0; i < std::min<size_t>(scores.size(), 16'384); i += 64)
+    __builtin_prefetch(&scores[i]);
+  Means means;
+  AcrossRow([&](int column) HWY_ATTR {
+    const auto sum = [&](int start, int end) HWY_ATTR {
+      auto even = hn::Zero(kIntegers), odd = even;
+      if ((end - start) % 2 == 1) odd = LoadScores(scores, --end, column);
+      for (int row = start; row < end; row += 2) {
+        even = hn::Add(even, LoadScores(scores, row, column));
+        odd = hn::Add(odd, LoadScores(scores, row + 1, column));
+      }
+      return hn::Add(even, odd);
+    };
+    const auto mean = [](auto sums, int count) HWY_ATTR {
+      return hn::Div(hn::ConvertTo(kTag, sums), hn::Set(kTag, static_cast<float>(count)));
+    };
+    auto total = sum(kBlocks * rows, length);
+    for (int block = 0; block < kBlocks; ++block) {
+      const auto part = sum(block * rows, (block + 1) * rows);
+      hn::StoreU(mean(part, rows), kTag, &out[block * kNumAminoAcids + column]);
+      total = hn::Add(total, part);
+    }
+    hn::StoreU(mean(total, length), kTag, &means[column]);
+  });
+  return means;
 }
 
 }  // namespace bilayer::features::HWY_NAMESPACE
@@ -30,8 +49,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bilayer::features {
 HWY_EXPORT(AvBlockKernel);
-void AvBlock(const Columns& profile, float* out) {
-  HWY_DYNAMIC_DISPATCH(AvBlockKernel)(profile, out);
+Means AvBlock(Scores scores, float* out) {
+  return HWY_DYNAMIC_DISPATCH(AvBlockKernel)(scores, out);
 }
 }  // namespace bilayer::features
 #endif

@@ -2,8 +2,6 @@
 
 #include "core/features/columns.h"
 
-#include <cstring>
-
 // clang-format off
 #define HWY_TARGET_INCLUDE "core/features/columns.cc"
 #include "hwy/foreach_target.h"
@@ -13,39 +11,49 @@
 HWY_BEFORE_NAMESPACE();
 namespace bilayer::features::HWY_NAMESPACE {
 
-Profile ToColumnsKernel(std::span<const int8_t> scores) {
+// Scores move in words of four, five to a row. Five vectors of words hold a row for each lane, and
+// since 5 is odd, the words at one place in those rows are all in different lanes.
+Columns ToColumnsKernel(Scores scores, Memory& memory) {
   constexpr int kWords = kNumAminoAcids / 4;
-  const int length = static_cast<int>(scores.size() / kNumAminoAcids);
-  // Asking for the first lines all at once overlaps their cache misses.
-  for (size_t i = 0; i < std::min<size_t>(scores.size(), 16'384); i += 64)
-    __builtin_prefetch(&scores[i]);
-  // Scores move four at a time, and are parted in vectors. Zero bits are zeros in either form.
-  Columns words(kWords, length);
-  const std::ptrdiff_t stride = words.stride();
-  const int8_t* row = scores.data();
-  for (float *to = words[0], *end = to + length; to != end; ++to) {
-    for (int w = 0; w < kWords; ++w, row += 4) std::memcpy(to + w * stride, row, 4);
-  }
-
-  Profile profile{.scores = Columns(kNumAminoAcids, length)};
-  const hn::RebindToSigned<Tag> integers;
-  Partials<kNumAminoAcids> partials;
-  for (int c = 0; c < kNumAminoAcids; ++c) {
-    const float* const from = words[c / 4];
-    float* const to = profile.scores[c];
-    Vec sum = hn::Zero(kTag);
-    for (int i = 0; i < length; i += Lanes()) {
-      const auto four = hn::BitCast(integers, hn::Load(kTag, from + i));
-      const Vec one =
-          hn::ConvertTo(kTag, hn::ShiftRight<24>(hn::ShiftLeftSame(four, 24 - 8 * (c % 4))));
-      hn::Store(one, kTag, to + i);
-      sum = hn::Add(sum, one);
+  const hn::Repartition<int8_t, Tag> bytes;
+  struct Shuffle {
+    HWY_ALIGN int32_t places[kWords][kLanes];  // Of each vector's words in their rows.
+    HWY_ALIGN int32_t lanes[kWords][kLanes];   // That each row's word at a place is in.
+  };
+  static constexpr Shuffle kShuffle = [] {
+    Shuffle shuffle{};
+    for (int word = 0; word < kWords * kLanes; ++word) {
+      shuffle.places[word / kLanes][word % kLanes] = word % kWords;
+      shuffle.lanes[word % kWords][word / kWords] = word % kLanes;
     }
-    partials.Set(c, sum);
+    return shuffle;
+  }();
+
+  Columns columns(kNumAminoAcids, LengthOf(scores), memory);
+  std::array<int8_t, kLanes * kNumAminoAcids> last_rows{};
+  for (int i = 0; i < columns.length(); i += kLanes, scores = scores.subspan(last_rows.size())) {
+    if (scores.size() < last_rows.size()) {
+      std::ranges::copy(scores, last_rows.begin());
+      scores = last_rows;
+    }
+    const auto load = [&](std::ptrdiff_t v) HWY_ATTR {
+      return hn::BitCast(kIntegers, hn::LoadU(bytes, &scores[4 * v * kLanes]));
+    };
+    for (int place = 0; place < kWords; ++place) {
+      auto words = load(0);
+      for (int v = 1; v < kWords; ++v) {
+        words = hn::IfThenElse(
+            hn::Eq(hn::Load(kIntegers, kShuffle.places[v]), hn::Set(kIntegers, place)), load(v),
+            words);
+      }
+      words = hn::TableLookupLanes(words, hn::SetTableIndices(kIntegers, kShuffle.lanes[place]));
+      for (int c = 0; c < 4; ++c) {
+        hn::Store(hn::ConvertTo(kTag, hn::ShiftRight<24>(hn::ShiftLeftSame(words, 24 - 8 * c))),
+                  kTag, columns[4 * place + c] + i);
+      }
+    }
   }
-  const float* const sums = partials.Sums();
-  for (int c = 0; c < kNumAminoAcids; ++c) profile.means[c] = sums[c] / static_cast<float>(length);
-  return profile;
+  return columns;
 }
 
 }  // namespace bilayer::features::HWY_NAMESPACE
@@ -54,8 +62,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bilayer::features {
 HWY_EXPORT(ToColumnsKernel);
-Profile ToColumns(std::span<const int8_t> scores) {
-  return HWY_DYNAMIC_DISPATCH(ToColumnsKernel)(scores);
+Columns ToColumns(Scores scores, Memory& memory) {
+  return HWY_DYNAMIC_DISPATCH(ToColumnsKernel)(scores, memory);
 }
 }  // namespace bilayer::features
 #endif

@@ -9,7 +9,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <memory_resource>
 #include <span>
 
 #include "core/io/protein.h"
@@ -20,6 +20,8 @@ namespace bilayer::features {
 // Kernels use vectors of at most this many floats.
 inline constexpr std::ptrdiff_t kMaxLanes = 16;
 
+using Memory = std::pmr::monotonic_buffer_resource;
+
 // Equally long runs of floats, so that kernels vectorise along the protein. Each starts on a vector
 // boundary and has zeros before and after it, so that loops need no special first or last step.
 class Columns {
@@ -27,17 +29,15 @@ class Columns {
   static constexpr std::ptrdiff_t kZerosBefore = 2 * kMaxLanes;
   static constexpr std::ptrdiff_t kZerosAfter = 2 * kMaxLanes;
 
-  // The values themselves start undefined.
-  Columns(int count, int length)
+  // The values themselves start undefined. They last until `memory` is released.
+  Columns(int count, int length, Memory& memory)
       : length_(length),
-        stride_((length + kMaxLanes - 1) / kMaxLanes * kMaxLanes + kZerosAfter),
-        // Highway's allocator has a counter that threads would fight over.
-        memory_(
-            std::make_unique_for_overwrite<float[]>(kMaxLanes + kZerosBefore + count * stride_)),
-        values_(
-            &memory_[-(reinterpret_cast<uintptr_t>(memory_.get()) / sizeof(float)) % kMaxLanes]) {
+        // An odd number of cache lines spreads the columns over the cache's sets.
+        stride_(((length + kZerosAfter + kMaxLanes - 1) / kMaxLanes | 1) * kMaxLanes),
+        values_(static_cast<float*>(memory.allocate(
+            (kZerosBefore + count * stride_) * sizeof(float), kMaxLanes * sizeof(float)))) {
     hwy::ZeroBytes<kZerosBefore * sizeof(float)>(values_);
-    constexpr std::ptrdiff_t kTail = kMaxLanes + kZerosAfter;
+    constexpr std::ptrdiff_t kTail = 2 * kMaxLanes + kZerosAfter;
     for (int c = 0; c < count; ++c)
       hwy::ZeroBytes<kTail * sizeof(float)>((*this)[c] + stride_ - kTail);
   }
@@ -50,23 +50,21 @@ class Columns {
  private:
   int length_;
   std::ptrdiff_t stride_;
-  std::unique_ptr<float[]> memory_;
-  float* values_;  // The first vector boundary in it.
+  float* values_;
 };
 
-struct Profile {
-  Columns scores;  // One for each amino acid.
-  std::array<float, kNumAminoAcids> means;
-};
+using Scores = std::span<const int8_t>;  // As in Protein.
+using Means = std::array<float, kNumAminoAcids>;
 
-// `scores` is as in Protein.
-Profile ToColumns(std::span<const int8_t> scores);
+// One for each amino acid.
+Columns ToColumns(Scores scores, Memory& memory);
 
-// Each writes its descriptor's values to `out`.
-void Dct(const Profile& profile, float* out);
-void Dwt(Profile profile, float* out);
-void Hog(const Columns& scores, float* out);
-void PsePssm(const Columns& scores, float* out);
-void AvBlock(const Columns& scores, float* out);
+// Each writes its descriptor's values to `out`. AvBlock has the sums for the columns' means at
+// hand.
+Means AvBlock(Scores scores, float* out);
+void Dct(const Columns& scores, const Means& means, Memory& memory, float* out);
+void Dwt(Scores scores, const Means& means, Memory& memory, float* out);
+void Hog(const Columns& scores, Memory& memory, float* out);
+void PsePssm(Columns& scores, float* out);  // It writes over `scores`.
 
 }  // namespace bilayer::features

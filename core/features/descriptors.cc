@@ -7,13 +7,17 @@
 namespace bilayer {
 
 Features Describe(std::span<const int8_t> scores) {
-  features::Profile profile = features::ToColumns(scores);
+  // Room for most proteins, which stays in the cache from one to the next.
+  thread_local std::vector<std::byte> room(size_t{256} << 10);
+  features::Memory memory(room.data(), room.size());
   Features values;
-  features::AvBlock(profile.scores, &values[kAvBlock.offset]);
-  features::Dct(profile, &values[kDct.offset]);
-  features::Hog(profile.scores, &values[kHog.offset]);
-  features::PsePssm(profile.scores, &values[kPsePssm.offset]);
-  features::Dwt(std::move(profile), &values[kDwt.offset]);
+  const features::Means means = features::AvBlock(scores, &values[kAvBlock.offset]);
+  features::Dwt(scores, means, memory, &values[kDwt.offset]);
+  memory.release();
+  features::Columns columns = features::ToColumns(scores, memory);
+  features::Dct(columns, means, memory, &values[kDct.offset]);
+  features::Hog(columns, memory, &values[kHog.offset]);
+  features::PsePssm(columns, &values[kPsePssm.offset]);
   return values;
 }
 

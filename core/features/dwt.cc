@@ -17,20 +17,11 @@ namespace bilayer::features::HWY_NAMESPACE {
 constexpr int kLevels = 4;
 constexpr int kTaps = 8;
 constexpr int kValuesPerLevel = 13;
+constexpr int kCosines = 4;
+constexpr float kRoot2 = std::numbers::sqrt2_v<float>;
 
-// Mirrors x at both ends. No level is shorter than the filter, so one reflection is enough.
-void Reflect(float* x, int length) {
-  for (int i = 0; i < kTaps - 1; ++i) {
-    x[-1 - i] = x[i];
-    x[length + i] = x[length - 1 - i];
-  }
-}
-
-// What one level gathers of its 20 approximations, and then of its 20 details.
-struct Gathered {
-  Partials<2 * kNumAminoAcids> least, most, sums, squares;
-};
-
+// Each lane has a column of its own, so the filters need no shuffles and the statistics no sums
+// across lanes.
 struct Statistics {
   HWY_INLINE void Add(Vec v) {
     least = hn::Min(least, v);
@@ -38,135 +29,112 @@ struct Statistics {
     sum = hn::Add(sum, v);
     squares = hn::MulAdd(v, v, squares);
   }
-  HWY_INLINE void Keep(int index, Gathered& gathered) const {
-    gathered.least.Set(index, least);
-    gathered.most.Set(index, most);
-    gathered.sums.Set(index, sum);
-    gathered.squares.Set(index, squares);
+  HWY_INLINE void Add(const Statistics& more) {
+    least = hn::Min(least, more.least);
+    most = hn::Max(most, more.most);
+    sum = hn::Add(sum, more.sum);
+    squares = hn::Add(squares, more.squares);
+  }
+
+  // Writes the four values of `count` numbers that are each `scale` times what was added, plus
+  // `offset`.
+  HWY_INLINE void Write(float count, float scale, Vec offset, Vec* out) const {
+    const Vec times = hn::Set(kTag, scale), mean = hn::Mul(sum, hn::Set(kTag, 1 / count));
+    const Vec spread = hn::ZeroIfNegative(hn::NegMulAdd(sum, mean, squares));
+    out[0] = hn::MulAdd(least, times, offset);
+    out[1] = hn::MulAdd(most, times, offset);
+    out[2] = hn::MulAdd(mean, times, offset);
+    out[3] = hn::Mul(hn::Sqrt(hn::Mul(spread, hn::Set(kTag, 1 / (count - 1)))), times);
   }
 
   Vec least, most, sum, squares;
 };
 
-// The even and odd values of two vectors.
-struct Split {
-  HWY_INLINE explicit Split(const float* from) { hn::LoadInterleaved2(kTag, from, even, odd); }
-  Vec even, odd;
-};
-
-// `now` moved up by `lanes`, after the last of `before`. A load from there would cross cache lines.
-HWY_INLINE Vec Delay(Vec before, Vec now, int lanes) {
-  return hn::TwoTablesLookupLanes(
-      kTag, before, now,
-      hn::IndicesFromVec(kTag, hn::Iota(hn::RebindToSigned<Tag>(), Lanes() - lanes)));
+HWY_INLINE Statistics NoStatistics() {
+  return {hn::Inf(kTag), hn::Neg(hn::Inf(kTag)), hn::Zero(kTag), hn::Zero(kTag)};
 }
 
-// Output i is the filters' product with x[2 i - 6] to x[2 i + 1], less `mean`.
-HWY_INLINE void Filter(const Split& before, const Split& now, float mean, Vec& low, Vec& high) {
-  constexpr float kRoot2 = std::numbers::sqrt2_v<float>;
-  const Vec x0 = Delay(before.even, now.even, 3), x1 = Delay(before.odd, now.odd, 3);
-  const Vec x2 = Delay(before.even, now.even, 2), x3 = Delay(before.odd, now.odd, 2);
-  const Vec x4 = Delay(before.even, now.even, 1), x5 = Delay(before.odd, now.odd, 1);
-  const Vec x6 = now.even, x7 = now.odd;
-  // The low-pass filter is (3, -9, -7, 45, 45, -7, -9, 3) sqrt(2) / 64.
-  low = hn::MulAdd(hn::Add(x0, x7), hn::Set(kTag, 3), hn::Set(kTag, -64 * mean));
-  low = hn::MulAdd(hn::Add(x1, x6), hn::Set(kTag, -9), low);
-  low = hn::MulAdd(hn::Add(x2, x5), hn::Set(kTag, -7), low);
-  low = hn::Mul(hn::MulAdd(hn::Add(x3, x4), hn::Set(kTag, 45), low), hn::Set(kTag, kRoot2 / 64));
-  // The high-pass filter is (0, 0, 1, -3, 3, -1, 0, 0) sqrt(2) / 8.
-  high = hn::Mul(hn::MulAdd(hn::Sub(x4, x3), hn::Set(kTag, 3), hn::Sub(x2, x5)),
-                 hn::Set(kTag, kRoot2 / 8));
-}
-
-HWY_INLINE void Decompose(const float* x, float mean, int outputs, float* approximation, int column,
-                          Gathered& gathered) {
-  // The last vector comes first, and its spare lanes repeat its first, which changes no extreme.
-  const int last = (outputs - 1) / Lanes() * Lanes();
-  const auto start = [&](Vec v) HWY_ATTR {
-    const Vec or_first = hn::IfThenElse(Before(last, outputs), v, hn::BroadcastLane<0>(v));
-    const Vec or_zero = hn::IfThenElseZero(Before(last, outputs), v);
-    return Statistics{or_first, or_first, or_zero, hn::Mul(or_zero, or_zero)};
-  };
-  Vec low, high;
-  const auto split = [&](std::ptrdiff_t output) HWY_ATTR { return Split(x + 2 * output); };
-  Filter(split(last - Lanes()), split(last), mean, low, high);
-  Statistics lows = start(low), highs = start(high);
-  hn::Store(lows.sum, kTag, approximation + last);
-  Split before = split(-Lanes());
-  for (int i = 0; i < last; i += Lanes()) {
-    const Split now = split(i);
-    Filter(before, now, mean, low, high);
-    before = now;
-    hn::Store(low, kTag, approximation + i);
-    lows.Add(low);
-    highs.Add(high);
-  }
-  lows.Keep(column, gathered);
-  highs.Keep(kNumAminoAcids + column, gathered);
-}
-
-// `offsets` is what each approximation lacks. `cosines` has frequencies 1 to 4 of each.
-void WriteLevel(Gathered& gathered, const float* cosines,
-                const std::array<float, kNumAminoAcids>& offsets, int length, float* out) {
-  const float* const least =
-      gathered.least.Reduce([](Vec a, Vec b) HWY_ATTR { return hn::Min(a, b); });
-  const float* const most =
-      gathered.most.Reduce([](Vec a, Vec b) HWY_ATTR { return hn::Max(a, b); });
-  const float *const sums = gathered.sums.Sums(), *const squares = gathered.squares.Sums();
-  const auto count = static_cast<float>(length);
-  HWY_ALIGN float deviations[3 * kMaxLanes];
-  for (int i = 0; i < 2 * kNumAminoAcids; i += Lanes()) {
-    const Vec sum = hn::Load(kTag, sums + i);
-    const Vec spread =
-        hn::NegMulAdd(sum, hn::Div(sum, hn::Set(kTag, count)), hn::Load(kTag, squares + i));
-    hn::Store(hn::Sqrt(hn::Div(hn::ZeroIfNegative(spread), hn::Set(kTag, count - 1))), kTag,
-              deviations + i);
-  }
-  const float share = 1 / count, root = std::sqrt(count);
-  for (int c = 0; c < kNumAminoAcids;
-       ++c, cosines += 4, out += std::ptrdiff_t{kLevels} * kValuesPerLevel) {
-    const int d = kNumAminoAcids + c;
-    const float mean = sums[c] * share + offsets[c];
-    const std::array<float, kValuesPerLevel> values = {mean * root,
-                                                       cosines[0],
-                                                       cosines[1],
-                                                       cosines[2],
-                                                       cosines[3],
-                                                       least[c] + offsets[c],
-                                                       most[c] + offsets[c],
-                                                       mean,
-                                                       deviations[c],
-                                                       least[d],
-                                                       most[d],
-                                                       sums[d] * share,
-                                                       deviations[d]};
-    std::ranges::copy(values, out);
-  }
-}
-
-void DwtKernel(Profile& profile, float* out) {
-  // The transform is linear, so the first level takes each column's mean out. Sums of squares then
-  // lose no precision.
-  std::array<float, kNumAminoAcids> offsets = profile.means;
-  Columns& signal = profile.scores;
-  for (int level = 0; level < kLevels; ++level, out += kValuesPerLevel) {
-    const int length = (signal.length() + kTaps - 1) / 2;
-    const Columns basis = DctBasis(5, length, length);
-    Columns approximation(kNumAminoAcids, length);
-    for (int c = 0; c < kNumAminoAcids; ++c) Reflect(signal[c], signal.length());
-    Gathered gathered;
-    Partials<4 * kNumAminoAcids> cosines;
-    for (int c = 0; c < kNumAminoAcids; ++c) {
-      Decompose(signal[c], level == 0 ? profile.means[c] : 0, length, approximation[c], c,
-                gathered);
-      offsets[c] *= std::numbers::sqrt2_v<float>;
+// One level. `load` gives each of `inputs` rows, from which `mean` is taken out, so that sums of
+// squares lose no precision. `offset` is what the approximation then lacks.
+template <class Load>
+HWY_INLINE void Decompose(Load load, int inputs, Vec mean, Vec offset, const Columns& basis,
+                          float* approximation, Vec* values) {
+  const auto tap = [](float weight) HWY_ATTR { return hn::Set(kTag, weight * kRoot2 / 64); };
+  const Vec start = hn::Mul(mean, tap(-64));
+  Statistics lows = NoStatistics(), highs = lows;
+  Vec* const cosines = values + 1;
+  std::fill_n(cosines, kCosines, hn::Zero(kTag));
+  // Output i is the filters' product with rows 2 i - 6 to 2 i + 1.
+  Vec x0 = load(5), x1 = load(4), x2 = load(3), x3 = load(2), x4 = load(1), x5 = load(0);
+  const float* const basis_start = basis[1];
+  const std::ptrdiff_t stride = basis.stride();
+  const auto add_run = [&](std::ptrdiff_t first, std::ptrdiff_t end, auto next) HWY_ATTR {
+    Statistics run_lows = NoStatistics(), run_highs = run_lows;
+    Vec run_cosines[kCosines] = {run_lows.sum, run_lows.sum, run_lows.sum, run_lows.sum};
+    HWY_UNROLL(3)
+    for (std::ptrdiff_t i = first; i < end; ++i) {
+      const Vec x6 = next(2 * i), x7 = next(2 * i + 1);
+      Vec low = hn::MulAdd(hn::Add(x0, x7), tap(3), start);
+      low = hn::MulAdd(hn::Add(x1, x6), tap(-9), low);
+      low = hn::MulAdd(hn::Add(x2, x5), tap(-7), low);
+      low = hn::MulAdd(hn::Add(x3, x4), tap(45), low);
+      hn::Store(low, kTag, approximation + i * kLanes);
+      run_lows.Add(low);
+      for (int k = 0; k < kCosines; ++k)
+        run_cosines[k] =
+            hn::MulAdd(low, hn::Set(kTag, basis_start[k * stride + i]), run_cosines[k]);
+      // The high-pass filter is (0, 0, 1, -3, 3, -1, 0, 0) sqrt(2) / 8.
+      run_highs.Add(hn::MulAdd(hn::Sub(x4, x3), hn::Set(kTag, 3), hn::Sub(x2, x5)));
+      x0 = x2, x1 = x3, x2 = x4, x3 = x5, x4 = x6, x5 = x7;
     }
-    for (int c = 0; c < kNumAminoAcids; c += kDotRows)
-      Dots<4>(approximation[c], approximation.stride(), basis[1], basis.stride(), length, cosines,
-              4 * c, 4);
-    WriteLevel(gathered, cosines.Sums(), offsets, length, out);
-    signal = std::move(approximation);
-  }
+    lows.Add(run_lows);
+    highs.Add(run_highs);
+    for (int k = 0; k < kCosines; ++k) cosines[k] = hn::Add(cosines[k], run_cosines[k]);
+  };
+  const int inside = inputs / 2;
+  for (int first = 0; first < inside; first += kRun)
+    add_run(first, std::min(first + kRun, inside), load);
+  // No level is shorter than the filter, so one reflection is enough.
+  add_run(inside, basis.length(),
+          [&](std::ptrdiff_t row) HWY_ATTR { return load(std::min(row, 2 * inputs - 1 - row)); });
+  const auto count = static_cast<float>(basis.length());
+  lows.Write(count, 1, offset, values + 5);
+  highs.Write(count, kRoot2 / 8, hn::Zero(kTag), values + 9);
+  values[0] = hn::Mul(values[7], hn::Set(kTag, std::sqrt(count)));
+}
+
+void DwtKernel(Scores scores, const Means& means, Memory& memory, float* out) {
+  int length = LengthOf(scores);
+  const auto next_basis = [&] {
+    length = (length + kTaps - 1) / 2;
+    return DctBasis<1 + kCosines>(length, length, memory);
+  };
+  const std::array<Columns, kLevels> bases = {next_basis(), next_basis(), next_basis(),
+                                              next_basis()};
+  // The levels take turns at these.
+  std::array approximations = {Columns(1, bases[0].length() * kLanes, memory),
+                               Columns(1, bases[1].length() * kLanes, memory)};
+  int written = 0;
+  AcrossRow([&](int column) HWY_ATTR {
+    Vec values[kLevels * kValuesPerLevel];
+    const Vec mean = hn::LoadU(kTag, &means[column]);
+    Vec offset = hn::Mul(mean, hn::Set(kTag, kRoot2));
+    Decompose([scores, column](std::ptrdiff_t row)
+                  HWY_ATTR { return hn::ConvertTo(kTag, LoadScores(scores, row, column)); },
+              LengthOf(scores), mean, offset, bases[0], approximations[0][0], values);
+    for (int level = 1; level < kLevels; ++level) {
+      offset = hn::Mul(offset, hn::Set(kTag, kRoot2));
+      Decompose([from = approximations[1 - level % 2][0]](std::ptrdiff_t row)
+                    HWY_ATTR { return hn::Load(kTag, from + row * kLanes); },
+                bases[level - 1].length(), hn::Zero(kTag), offset, bases[level],
+                approximations[level % 2][0], &values[level * kValuesPerLevel]);
+    }
+    HWY_ALIGN float lanes[kLevels * kValuesPerLevel][kLanes];
+    for (int v = 0; v < kLevels * kValuesPerLevel; ++v) hn::Store(values[v], kTag, lanes[v]);
+    for (; written < column + kLanes; ++written) {
+      for (const auto& value : lanes) *out++ = value[written - column];
+    }
+  });
 }
 
 }  // namespace bilayer::features::HWY_NAMESPACE
@@ -175,6 +143,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bilayer::features {
 HWY_EXPORT(DwtKernel);
-void Dwt(Profile profile, float* out) { HWY_DYNAMIC_DISPATCH(DwtKernel)(profile, out); }
+void Dwt(Scores scores, const Means& means, Memory& memory, float* out) {
+  HWY_DYNAMIC_DISPATCH(DwtKernel)(scores, means, memory, out);
+}
 }  // namespace bilayer::features
 #endif

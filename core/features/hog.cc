@@ -16,17 +16,16 @@ namespace bilayer::features::HWY_NAMESPACE {
 constexpr int kBins = 10;
 constexpr int kCells = 6;
 constexpr int kCellHeight = 3;
-using Cells = Partials<kCells * kCells * kBins>;
 
-// Sets one cell's bins, from `slot`. A bin spans 36 degrees from -180. It is found from the sign of
-// gy and the cotangent gx / gy, whose bin edges no ratio of scores can meet. What is summed is the
-// magnitude past each edge, below and above the axis.
+// Sets one cell's bins, and spoils the rest of their last vector. A bin spans 36 degrees from -180.
+// It is found from the sign of gy and the cotangent gx / gy, whose bin edges no ratio of scores can
+// meet. What is summed is the magnitude past each edge, below and above the axis.
 HWY_INLINE void AddCell(const Columns& profile, const float* border, int top, int start, int end,
-                        Cells& cells, int slot) {
+                        float* bins) {
   const Vec zero = hn::Zero(kTag);
   Vec down0 = zero, down1 = zero, down2 = zero, down3 = zero, down4 = zero;
   Vec up0 = zero, up1 = zero, up2 = zero, up3 = zero, up4 = zero;
-  for (int i = start; i < end; i += Lanes()) {
+  for (int i = start; i < end; i += kLanes) {
     const auto inside = Before(i, end);
     Vec above = hn::LoadU(kTag, (top == 0 ? border : profile[top - 1]) + i),
         here = hn::LoadU(kTag, profile[top] + i);
@@ -37,11 +36,11 @@ HWY_INLINE void AddCell(const Columns& profile, const float* border, int top, in
       const Vec gy = hn::Sub(above, below);
       above = here;
       here = below;
-      const Vec magnitude = hn::Sqrt(hn::MulAdd(gx, gx, hn::Mul(gy, gy)));
-      const Vec down = hn::IfThenElseZero(hn::MaskedLt(inside, gy, zero), magnitude);
+      const Vec magnitude = hn::MaskedSqrt(inside, hn::MulAdd(gx, gx, hn::Mul(gy, gy)));
+      const Vec down = hn::IfThenElseZero(hn::Lt(gy, zero), magnitude);
       // An angle of exactly 0 counts as above the axis, and one of 180 degrees belongs to no bin.
-      const Vec up = hn::IfThenElseZero(
-          hn::MaskedGt(inside, hn::MulAdd(gy, hn::Set(kTag, 1024), gx), zero), magnitude);
+      const Vec up =
+          hn::IfThenElseZero(hn::Gt(hn::MulAdd(gy, hn::Set(kTag, 1024), gx), zero), magnitude);
       const Vec run = hn::Xor(gx, hn::And(gy, hn::SignBit(kTag))), rise = hn::Abs(gy);
       const auto add_past = [&](float edge, Vec& downs, Vec& ups) HWY_ATTR {
         const auto past = hn::Lt(run, hn::Mul(rise, hn::Set(kTag, edge)));
@@ -56,35 +55,35 @@ HWY_INLINE void AddCell(const Columns& profile, const float* border, int top, in
       add_past(-1.37638192F, down4, up4);
     }
   }
+  Vec sums[kBins];
   const auto keep = [&](int bin, Vec downs, Vec ups) HWY_ATTR {
-    cells.Set(slot + bin, downs);
-    cells.Set(slot + kBins / 2 + bin, ups);
+    sums[bin] = downs;
+    sums[kBins / 2 + bin] = ups;
   };
   keep(0, hn::Sub(down0, down1), hn::Sub(up0, up1));
   keep(1, hn::Sub(down1, down2), hn::Sub(up1, up2));
   keep(2, hn::Sub(down2, down3), hn::Sub(up2, up3));
   keep(3, hn::Sub(down3, down4), hn::Sub(up3, up4));
   keep(4, down4, up4);
+  SumLanes<kBins>(sums);
+  for (int bin = 0; bin < kBins; bin += kLanes) hn::StoreU(sums[bin / kLanes], kTag, bins + bin);
 }
 
-void HogKernel(const Columns& profile, float* out) {
+void HogKernel(const Columns& profile, Memory& memory, float* out) {
   const int width = profile.length() / kCells;
-  Columns border(1, profile.length());
+  Columns border(1, profile.length(), memory);
   std::fill_n(border[0], profile.length(), 0.0F);
-  Cells partials;
+  std::array<float, kCells * kCells * kBins + kLanes> cells;
   for (int y = 0; y < kCells; ++y) {
     for (int x = 0; x < kCells; ++x)
-      AddCell(profile, border[0], y * kCellHeight, x * width, (x + 1) * width, partials,
-              (y * kCells + x) * kBins);
+      AddCell(profile, border[0], y * kCellHeight, x * width, (x + 1) * width,
+              &cells[(y * kCells + x) * kBins]);
   }
 
-  const float* const cells = partials.Sums();
   for (std::ptrdiff_t y = 0; y + 1 < kCells; ++y) {
     for (int x = 0; x + 1 < kCells; ++x, out += kBins) {
-      const float *const upper = cells + (y * kCells + x) * kBins, *const lower =
-                                                                       upper +
-                                                                       std::ptrdiff_t{kCells} *
-                                                                           kBins;
+      const float* const upper = &cells[(y * kCells + x) * kBins];
+      const float* const lower = &cells[((y + 1) * kCells + x) * kBins];
       std::array<float, kBins> window;
       float squares = 0;
       for (int b = 0; b < kBins; ++b)
@@ -102,6 +101,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bilayer::features {
 HWY_EXPORT(HogKernel);
-void Hog(const Columns& profile, float* out) { HWY_DYNAMIC_DISPATCH(HogKernel)(profile, out); }
+void Hog(const Columns& profile, Memory& memory, float* out) {
+  HWY_DYNAMIC_DISPATCH(HogKernel)(profile, memory, out);
+}
 }  // namespace bilayer::features
 #endif

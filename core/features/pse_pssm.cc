@@ -15,11 +15,11 @@ namespace bilayer::features::HWY_NAMESPACE {
 
 constexpr int kLags = 30;
 
-// Squashes the rows at i, or does what standardising cannot tell from that: it undoes any scale and
-// offset, so a row out on a flat tail of the logistic function is moved to where floats tell its
-// values apart. It is mirrored if all positive, and raised if all below -20, where the function is
-// an exponential.
-HWY_INLINE void Squash(const Columns& profile, int i, Vec least, Vec most, Columns& rows) {
+// Squashes a row in each lane, or does what standardising cannot tell from that: it undoes any
+// scale and offset, so a row out on a flat tail of the logistic function is moved to where floats
+// tell its values apart. It is mirrored if all positive, and raised if all below -20, where the
+// function is an exponential.
+HWY_INLINE void Squash(Vec (&row)[kNumAminoAcids], Vec least, Vec most) {
   const Vec zero = hn::Zero(kTag), one = hn::Set(kTag, 1);
   const auto mirrored = hn::Gt(least, zero);
 #if HWY_MAX_BYTES >= 64 && !HWY_HAVE_SCALABLE
@@ -32,13 +32,11 @@ HWY_INLINE void Squash(const Columns& profile, int i, Vec least, Vec most, Colum
   }();
   if (hn::AllFalse(kTag, hn::Or(mirrored, hn::Or(hn::Lt(least, hn::Set(kTag, -16)),
                                                  hn::Gt(most, hn::Set(kTag, 15)))))) {
-    const hn::RebindToSigned<Tag> integers;
     const Vec low = hn::LoadU(kTag, kTable.data()), high = hn::LoadU(kTag, &kTable[16]);
-    for (int c = 0; c < kNumAminoAcids; ++c) {
-      const auto bits = hn::And(hn::ConvertInRangeTo(integers, hn::Load(kTag, profile[c] + i)),
-                                hn::Set(integers, 31));
-      hn::Store(hn::TwoTablesLookupLanes(kTag, low, high, hn::IndicesFromVec(kTag, bits)), kTag,
-                rows[c] + i);
+    HWY_UNROLL(32)
+    for (Vec& score : row) {
+      const auto bits = hn::And(hn::ConvertInRangeTo(kIntegers, score), hn::Set(kIntegers, 31));
+      score = hn::TwoTablesLookupLanes(kTag, low, high, hn::IndicesFromVec(kTag, bits));
     }
     return;
   }
@@ -46,77 +44,97 @@ HWY_INLINE void Squash(const Columns& profile, int i, Vec least, Vec most, Colum
   const Vec sign = hn::IfThenElse(mirrored, hn::Neg(one), one);
   const Vec top = hn::IfThenElse(mirrored, hn::Neg(least), most);
   const Vec shift = hn::Min(zero, hn::Add(top, hn::Set(kTag, 20)));
-  for (int c = 0; c < kNumAminoAcids; ++c) {
-    const Vec exponent = hn::NegMulAdd(sign, hn::Load(kTag, profile[c] + i), shift);
-    const Vec power = hn::Exp(kTag, hn::Min(exponent, hn::Set(kTag, 80)));
-    hn::Store(hn::Div(sign, hn::Add(one, power)), kTag, rows[c] + i);
+  HWY_UNROLL(32)
+  for (Vec& score : row) {
+    const Vec power =
+        hn::CallExp(kTag, hn::Min(hn::NegMulAdd(sign, score, shift), hn::Set(kTag, 80)));
+    score = hn::Div(sign, hn::Add(one, power));
   }
 }
 
-Columns StandardiseRows(const Columns& profile) {
-  Columns rows(kNumAminoAcids, profile.length());
-  for (int i = 0; i < profile.length(); i += Lanes()) {
-    Vec least = hn::Load(kTag, profile[0] + i), most = least;
-    for (int c = 1; c < kNumAminoAcids; ++c) {
-      least = hn::Min(least, hn::Load(kTag, profile[c] + i));
-      most = hn::Max(most, hn::Load(kTag, profile[c] + i));
-    }
-    Squash(profile, i, least, most, rows);
-    // Each sum is in two halves, so that the additions overlap.
-    const auto row = [&](int c) HWY_ATTR { return hn::Load(kTag, rows[c] + i); };
-    Vec even = hn::Zero(kTag), odd = even;
-    for (int c = 0; c < kNumAminoAcids; c += 2) {
-      even = hn::Add(even, row(c));
-      odd = hn::Add(odd, row(c + 1));
-    }
-    const Vec mean = hn::Mul(hn::Add(even, odd), hn::Set(kTag, 1.0F / kNumAminoAcids));
-    even = odd = hn::Zero(kTag);
-    for (int c = 0; c < kNumAminoAcids; c += 2) {
-      const Vec a = hn::Sub(row(c), mean), b = hn::Sub(row(c + 1), mean);
-      even = hn::MulAdd(a, a, even);
-      odd = hn::MulAdd(b, b, odd);
-    }
+// Combines a row's values in four chains, which overlap.
+template <class Term, class Combine>
+HWY_INLINE Vec Fold(const Vec (&row)[kNumAminoAcids], Term term, Combine combine) {
+  Vec chains[] = {term(row[0]), term(row[1]), term(row[2]), term(row[3])};
+  HWY_UNROLL(32)
+  for (int c = 4; c < kNumAminoAcids; ++c) chains[c % 4] = combine(chains[c % 4], term(row[c]));
+  return combine(combine(chains[0], chains[1]), combine(chains[2], chains[3]));
+}
+
+void StandardiseRows(Columns& profile) {
+  const auto same = [](Vec v) HWY_ATTR { return v; };
+  const auto add = [](Vec a, Vec b) HWY_ATTR { return hn::Add(a, b); };
+  const std::ptrdiff_t stride = profile.stride();
+  for (float *at = profile[0], *end = at + profile.length(); at < end; at += kLanes) {
+    Vec row[kNumAminoAcids];
+    HWY_UNROLL(32)
+    for (int c = 0; c < kNumAminoAcids; ++c) row[c] = hn::Load(kTag, at + c * stride);
+    const Vec least = Fold(row, same, [](Vec a, Vec b) HWY_ATTR { return hn::Min(a, b); });
+    const Vec most = Fold(row, same, [](Vec a, Vec b) HWY_ATTR { return hn::Max(a, b); });
+    Squash(row, least, most);
+    const Vec mean = hn::Mul(Fold(row, same, add), hn::Set(kTag, 1.0F / kNumAminoAcids));
+    HWY_UNROLL(32)
+    for (Vec& value : row) value = hn::Sub(value, mean);
+    const Vec squares = Fold(row, [](Vec v) HWY_ATTR { return hn::Mul(v, v); }, add);
     // A flat row, which the zeros past the end also are, becomes zeros.
     const Vec scale = hn::IfThenElseZero(
-        hn::Ne(least, most),
-        hn::Sqrt(hn::Div(hn::Set(kTag, kNumAminoAcids - 1), hn::Add(even, odd))));
+        hn::Ne(least, most), hn::Sqrt(hn::Div(hn::Set(kTag, kNumAminoAcids - 1), squares)));
+    HWY_UNROLL(32)
     for (int c = 0; c < kNumAminoAcids; ++c)
-      hn::Store(hn::Mul(hn::Sub(row(c), mean), scale), kTag, rows[c] + i);
+      hn::Store(hn::Mul(row[c], scale), kTag, at + c * stride);
   }
-  return rows;
 }
 
-void PsePssmKernel(const Columns& profile, float* out) {
-  // Each column has a sum of products at each lag from 0, and then its plain sum.
-  constexpr int kSlots = kLags + 2;
-  const int length = profile.length();
-  const Columns rows = StandardiseRows(profile);
-  Partials<kSlots * kNumAminoAcids> partials;
-  for (int c = 0; c < kNumAminoAcids; ++c) {
-    const float* const z = rows[c];
-    // Shifting one side by 0 to 3 and the other by multiples of 4 takes the fewest unaligned loads.
-    for (int lag = 0; lag < kSlots; lag += 4 * kDotRows)
-      Dots<4>(z, -4, z + lag, 1, length, partials, c * kSlots + lag, 4);
-    partials.Set(c * kSlots + kLags + 1, LaneSums(z, length));
-  }
-
+// Writes one column's value at each lag from 0, to the next vector boundary.
+HWY_INLINE void MeanSquaredDifferences(const float* z, int length, const float* shares,
+                                       float* out) {
+  // Shifting one side by 0 to 3 and the other by multiples of 4 takes the fewest unaligned loads.
+  for (int lag = 0; lag <= kLags; lag += 4 * kDotRows)
+    Dots<4>(z, -4, z + lag, 1, length, out + lag);
   // The sum of (a - b)^2 is that of a^2 + b^2, which loses a term at each end a lag, less that of
   // 2ab.
-  const float* sums = partials.Sums();
-  std::array<float, kLags + 1> shares{};
+  const Vec squares = hn::Set(kTag, out[0]);
+  Vec lost_before = hn::Zero(kTag);
+  for (int lag = 0; lag <= kLags; lag += kLanes) {
+    const Vec first = hn::LoadU(kTag, z + lag - 1);
+    const Vec last = hn::Reverse(kTag, hn::LoadU(kTag, z + length - lag - kLanes + 1));
+    Vec lost = hn::MulAdd(first, first, hn::Mul(last, last));
+    HWY_UNROLL(4)
+    for (int lanes = 1; lanes < kLanes; lanes *= 2)
+      lost = hn::Add(lost, hn::SlideUpLanes(kTag, lost, lanes));
+    lost = hn::Add(lost, lost_before);
+    lost_before = hn::BroadcastLane<kLanes - 1>(lost);
+    const Vec sum =
+        hn::MulSub(hn::Sub(squares, hn::LoadU(kTag, out + lag)), hn::Set(kTag, 2), lost);
+    hn::StoreU(hn::Mul(hn::Abs(sum), hn::LoadU(kTag, shares + lag)), kTag, out + lag);
+  }
+}
+
+void PsePssmKernel(Columns& rows, float* out) {
+  StandardiseRows(rows);
+  const int length = rows.length();
+  std::array<float, kLags + 2> shares{};
   for (int lag = 0; lag <= std::min(kLags, length - 1); ++lag)
     shares[lag] = 1 / static_cast<float>(length - lag);
-  std::fill_n(out, kLags * kNumAminoAcids, 0.0F);
-  for (int c = 0; c < kNumAminoAcids; ++c, sums += kSlots) {
-    const float* const z = rows[c];
-    float lost = 0;
-    for (int lag = 1; lag <= std::min(kLags, length - 1); ++lag) {
-      lost += z[lag - 1] * z[lag - 1] + z[length - lag] * z[length - lag];
-      out[(lag - 1) * kNumAminoAcids + c] =
-          std::abs(2 * (sums[0] - sums[lag]) - lost) * shares[lag];
-    }
-    out[kLags * kNumAminoAcids + c] = sums[kLags + 1] * shares[0];
+  float by_column[kNumAminoAcids][kLags + 2];
+  for (int c = 0; c < kNumAminoAcids; ++c)
+    MeanSquaredDifferences(rows[c], length, shares.data(), by_column[c]);
+  for (int lag = 1; lag <= kLags; ++lag) {
+    for (const auto& column : by_column) *out++ = column[lag];
   }
+
+  Vec sums[kNumAminoAcids];
+  HWY_UNROLL(32)
+  for (Vec& sum : sums) sum = hn::Zero(kTag);
+  for (int i = 0; i < length; i += kLanes) {
+    HWY_UNROLL(32)
+    for (int c = 0; c < kNumAminoAcids; ++c)
+      sums[c] = hn::Add(sums[c], hn::Load(kTag, rows[c] + i));
+  }
+  SumLanes<kNumAminoAcids>(sums);
+  for (int c = 0; c < kNumAminoAcids; c += kLanes)
+    hn::StoreN(hn::Mul(sums[c / kLanes], hn::Set(kTag, shares[0])), kTag, out + c,
+               kNumAminoAcids - c);
 }
 
 }  // namespace bilayer::features::HWY_NAMESPACE
@@ -125,8 +143,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bilayer::features {
 HWY_EXPORT(PsePssmKernel);
-void PsePssm(const Columns& profile, float* out) {
-  HWY_DYNAMIC_DISPATCH(PsePssmKernel)(profile, out);
-}
+void PsePssm(Columns& profile, float* out) { HWY_DYNAMIC_DISPATCH(PsePssmKernel)(profile, out); }
 }  // namespace bilayer::features
 #endif

@@ -24,103 +24,98 @@ using Tag = hn::CappedTag<float, kMaxLanes>;
 using Vec = hn::Vec<Tag>;
 constexpr Tag kTag;
 
-HWY_INLINE int Lanes() { return static_cast<int>(hn::Lanes(kTag)); }
+constexpr hn::RebindToSigned<Tag> kIntegers;
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(kTag));
+
+HWY_INLINE int LengthOf(Scores scores) { return static_cast<int>(scores.size() / kNumAminoAcids); }
+
+// Calls `work(column)` for the start of each vector that a row takes. The last overlaps the one
+// before.
+template <class Work>
+HWY_INLINE void AcrossRow(Work work) {
+  for (int next = 0; next < kNumAminoAcids; next += kLanes)
+    work(std::min(next, kNumAminoAcids - kLanes));
+}
+
+HWY_INLINE auto LoadScores(Scores scores, std::ptrdiff_t row, int column) {
+  return hn::PromoteTo(
+      kIntegers, hn::LoadU(hn::Rebind<int8_t, Tag>(), &scores[row * kNumAminoAcids + column]));
+}
 
 // Which lanes of a vector loaded at `start` lie before `end`.
 HWY_INLINE hn::Mask<Tag> Before(int start, int end) {
   return hn::FirstN(kTag, std::min<std::ptrdiff_t>(end - start, kMaxLanes));
 }
 
-// `Count` vectors, each to be reduced to one number. Doing that to all of them at once costs a few
-// cycles a vector, where one alone would cost dozens.
-template <int Count>
-class Partials {
- public:
-  HWY_INLINE void Set(int index, Vec v) { hn::Store(v, kTag, Slot(index)); }
-  HWY_INLINE Vec Get(int index) { return hn::Load(kTag, Slot(index)); }
-
-  // Returns `Count` numbers, and uses up the vectors.
-  template <class Combine>
-  HWY_INLINE const float* Reduce(Combine combine) {
-    for (int size = Count * Lanes(); size > Count; size /= 2) {
-      hn::StoreU(hn::Zero(kTag), kTag, values_ + size);
-      hn::StoreU(hn::Zero(kTag), kTag, values_ + size + Lanes());
-      for (int from = 0; from < size; from += 2 * Lanes()) {
-        Vec even, odd;
-        hn::LoadInterleaved2(kTag, values_ + from, even, odd);
-        hn::Store(combine(even, odd), kTag, values_ + from / 2);
-      }
+// Sums the lanes of each vector, and leaves the sums in order in the first few. Doing that to all
+// of them at once costs a cycle or two a vector, where one alone would cost dozens.
+template <int Count, int Width = kLanes>
+HWY_INLINE void SumLanes(Vec* v) {
+  if constexpr (Width > 1) {
+    HWY_UNROLL(16)
+    for (int i = 0; i < Count; i += 2) {
+      const Vec next = v[std::min(i + 1, Count - 1)];
+      v[i / 2] = hn::Add(hn::ConcatEven(kTag, next, v[i]), hn::ConcatOdd(kTag, next, v[i]));
     }
-    return values_;
+    SumLanes<(Count + 1) / 2, Width / 2>(v);
   }
-  HWY_INLINE const float* Sums() {
-    return Reduce([](Vec a, Vec b) HWY_ATTR { return hn::Add(a, b); });
-  }
-
- private:
-  HWY_INLINE float* Slot(std::ptrdiff_t index) { return values_ + index * Lanes(); }
-
-  HWY_ALIGN float values_[(Count + 2) * kMaxLanes];
-};
-
-// Each lane's share of the sum of x[i] for i < length. Reads up to a vector past the end.
-HWY_INLINE Vec LaneSums(const float* x, int length) {
-  Vec sum = hn::Zero(kTag);
-  int i = 0;
-  for (; i + Lanes() < length; i += Lanes()) sum = hn::Add(sum, hn::LoadU(kTag, x + i));
-  return hn::Add(sum, hn::IfThenElseZero(Before(i, length), hn::LoadU(kTag, x + i)));
 }
 
-// Long sums are made a run at a time, which keeps 100,000 residues as accurate as 2,000.
-constexpr int kRun = 2048;
+// Long sums are made so many terms at a time, which keeps 100,000 residues as accurate as 2,000.
+constexpr int kRun = 128;
 
 // How many rows Dots() can take without running out of registers.
 constexpr int kDotRows = HWY_REGISTERS >= 32 ? 4 : 2;
 
-// Sets `out` at `first` + r `out_step` + c to the dot product of x + r `x_step` with y + c
-// `y_step`. So many at once share their loads and hide the latency of the additions. Past `length`,
-// to the next vector boundary, the products must be zeros.
-template <int Count, class Out>
+// Sets `out` at r `Count` + c to the dot product of x + r `x_step` with y + c `y_step`, and spoils
+// the rest of the last vector. So many at once share their loads and hide the latency of the
+// additions. Past `length`, to the next vector boundary, the products must be zeros.
+template <int Count>
 HWY_INLINE void Dots(const float* x, std::ptrdiff_t x_step, const float* y, std::ptrdiff_t y_step,
-                     int length, Out& out, int first, int out_step) {
-  for (int start = 0; start < length; start += kRun) {
-    Vec sums[kDotRows * Count];
+                     int length, float* out) {
+  constexpr int kDots = kDotRows * Count;
+  for (int start = 0; start < length; start += kRun * kLanes) {
+    Vec sums[kDots];
     HWY_UNROLL(32)
     for (Vec& sum : sums) sum = hn::Zero(kTag);
-    for (int i = start, end = std::min(start + kRun, length); i < end; i += Lanes()) {
+    for (int i = start, end = std::min(start + kRun * kLanes, length); i < end; i += kLanes) {
       HWY_UNROLL(32)
-      for (int n = 0; n < kDotRows * Count; ++n) {
+      for (int n = 0; n < kDots; ++n) {
         sums[n] = hn::MulAdd(hn::LoadU(kTag, x + i + n / Count * x_step),
                              hn::LoadU(kTag, y + i + n % Count * y_step), sums[n]);
       }
     }
+    SumLanes<kDots>(sums);
     HWY_UNROLL(32)
-    for (int n = 0; n < kDotRows * Count; ++n) {
-      const int slot = first + n / Count * out_step + n % Count;
-      out.Set(slot, start == 0 ? sums[n] : hn::Add(sums[n], out.Get(slot)));
+    for (int n = 0; n < kDots; n += kLanes) {
+      const Vec some = sums[n / kLanes];
+      hn::StoreU(start == 0 ? some : hn::Add(some, hn::LoadU(kTag, out + n)), kTag, out + n);
     }
   }
 }
 
-// The first `points` values of the first `count` vectors of the orthonormal DCT-II basis. Each
-// frequency is the last one turned by a fixed angle, which costs less than a cosine and loses only
-// one rounding a step.
-HWY_INLINE Columns DctBasis(int count, int length, int points) {
-  Columns basis(count, points);
+// The first `points` values of the first `Count` vectors of the orthonormal DCT-II basis. Adding
+// the angles of two lower frequencies costs less than a cosine, and loses only a rounding.
+template <int Count>
+HWY_INLINE Columns DctBasis(int length, int points, Memory& memory) {
+  Columns basis(Count, points, memory);
+  const std::ptrdiff_t stride = basis.stride();
   const Vec angle_step = hn::Set(kTag, static_cast<float>(std::numbers::pi / length));
-  const auto scale = static_cast<float>(std::sqrt(2.0 / length));
-  for (int i = 0; i < points; i += Lanes()) {
-    Vec turn_sin, turn_cos;
-    hn::SinCos(kTag, hn::Mul(hn::Iota(kTag, static_cast<float>(i) + 0.5F), angle_step), turn_sin,
-               turn_cos);
-    Vec cos = hn::IfThenElseZero(Before(i, points), hn::Set(kTag, scale));
-    Vec sin = hn::Zero(kTag);
-    hn::Store(hn::Mul(cos, hn::Set(kTag, std::numbers::sqrt2_v<float> / 2)), kTag, basis[0] + i);
-    for (int k = 1; k < count; ++k) {
-      const Vec next = hn::NegMulAdd(sin, turn_sin, hn::Mul(cos, turn_cos));
-      sin = hn::MulAdd(cos, turn_sin, hn::Mul(sin, turn_cos));
-      cos = next;
-      hn::Store(cos, kTag, basis[k] + i);
+  for (int i = 0; i < points; i += kLanes) {
+    float* const out = basis[0] + i;
+    const Vec scale = hn::IfThenElseZero(
+        Before(i, points), hn::Set(kTag, static_cast<float>(std::sqrt(2.0 / length))));
+    Vec sin[Count], cos[Count];
+    hn::SinCos(kTag, hn::Mul(hn::Iota(kTag, static_cast<float>(i) + 0.5F), angle_step), sin[1],
+               cos[1]);
+    hn::Store(hn::Mul(scale, hn::Set(kTag, std::numbers::sqrt2_v<float> / 2)), kTag, out);
+    hn::Store(hn::Mul(scale, cos[1]), kTag, out + stride);
+    HWY_UNROLL(32)
+    for (int k = 2; k < Count; ++k) {
+      const int a = k / 2, b = k - a;
+      cos[k] = hn::NegMulAdd(sin[a], sin[b], hn::Mul(cos[a], cos[b]));
+      sin[k] = hn::MulAdd(sin[a], cos[b], hn::Mul(cos[a], sin[b]));
+      hn::Store(hn::Mul(scale, cos[k]), kTag, out + k * stride);
     }
   }
   return basis;
