@@ -1,9 +1,11 @@
 // Times the stages of a prediction, with no server.
 //
-//   time_stages describe PATH...   The seconds for every core to describe all the PSSMs at once
-//   time_stages each PATH...       A table of each stage's time a protein, on one core
+//   time_stages describe PATH...      The seconds for every core to describe all the PSSMs at once
+//   time_stages each LABELS PATH...   A table of each stage's time a protein, on one core. LABELS
+//                                     lists the PSSMs that the shipped DRHGNN was trained on
 
 #include <algorithm>
+#include <functional>
 #include <iostream>
 #include <map>
 #include <thread>
@@ -12,7 +14,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "core/features/scaler.h"
-#include "core/hypergraph/distances.h"
+#include "core/hypergraph/neighbour_index.h"
+#include "core/io/labelled_proteins.h"
 #include "core/io/machine.h"
 #include "core/io/paths.h"
 #include "core/io/record_reader.h"
@@ -23,7 +26,6 @@ namespace {
 
 constexpr int kRounds = 5;
 constexpr size_t kBatch = 32;
-constexpr size_t kReferences = 3249;  // As in the shipped model.
 
 template <class Work>
 absl::Duration Time(Work work) {
@@ -57,38 +59,44 @@ absl::Duration DescribeOnEveryCore(std::span<const Protein> proteins) {
   });
 }
 
-// A distance costs the same whatever the values, so the queries stand in for the references.
-class Distances {
+// The shipped model's search, which a Model does not time apart.
+class Neighbours {
  public:
-  explicit Distances(std::span<const Features> features) {
+  Neighbours(const LabelledProteins& training, std::span<const Protein> proteins) {
+    std::vector<Features> features;
+    for (const LabelledProtein& one : training.proteins)
+      features.push_back(Describe(one.protein.scores));
     const Scaler scaler = Scaler::Fit(features);
-    for (const Features& row : features) codes_.push_back(scaler.Encode(row));
-    for (const Descriptor& descriptor : kDescriptors)
-      points_.emplace_back(Slices(descriptor, 0, kReferences), descriptor.size);
-  }
-
-  void Compute() const {
-    std::vector<int32_t> out(kBatch * kReferences);
-    for (size_t first = 0; first < codes_.size(); first += kBatch) {
-      const size_t end = std::min(first + kBatch, codes_.size());
-      for (size_t d = 0; d < points_.size(); ++d)
-        points_[d].SquaredDistances(Slices(kDescriptors[d], first, end), out.data());
+    std::vector<Codes> references(features.size());
+    std::ranges::transform(features, references.begin(), std::bind_front(&Scaler::Encode, &scaler));
+    for (const Protein& protein : proteins)
+      queries_.push_back(scaler.Encode(Describe(protein.scores)));
+    index_ = std::make_unique<NeighbourIndex>(
+        references, std::vector(kDescriptors.begin(), kDescriptors.end()), Search::kScreened);
+    // A reference is the first of its own neighbours.
+    const std::vector<Placement> own = index_->Place(references, kK + 1, {});
+    for (size_t d = 1; d <= kDescriptors.size(); ++d) {
+      for (const Placement& placement : own)
+        radii_.push_back(placement.nearest[d * (kK + 1) - 1].distance);
     }
   }
 
- private:
-  std::vector<const int8_t*> Slices(const Descriptor& descriptor, size_t first, size_t end) const {
-    std::vector<const int8_t*> slices;
-    for (size_t i = first; i < end; ++i)
-      slices.push_back(&codes_[i % codes_.size()][descriptor.offset]);
-    return slices;
+  void Find() const {
+    for (size_t first = 0; first < queries_.size(); first += kBatch)
+      index_->Place(std::span(queries_).subspan(first, std::min(kBatch, queries_.size() - first)),
+                    kK, radii_);
   }
 
-  std::vector<Codes> codes_;
-  std::vector<PackedPoints> points_;
+ private:
+  static constexpr int kK = 8;
+
+  std::vector<Codes> queries_;
+  std::unique_ptr<NeighbourIndex> index_;
+  std::vector<int32_t> radii_;
 };
 
-absl::Status PrintStages(const std::vector<std::string>& files, std::span<const Protein> proteins) {
+absl::Status PrintStages(const std::string& labels, const std::vector<std::string>& files,
+                         std::span<const Protein> proteins) {
   SetTorchThreads(1);
   ABSL_ASSIGN_OR_RETURN(
       const auto model,
@@ -97,15 +105,14 @@ absl::Status PrintStages(const std::vector<std::string>& files, std::span<const 
   std::vector<Query> queries;
   for (const Protein& protein : proteins) queries.push_back({&protein, &options});
 
-  std::vector<Features> features;
-  for (const Protein& protein : proteins) features.push_back(Describe(protein.scores));
-  const Distances distances(features);
+  ABSL_ASSIGN_OR_RETURN(const LabelledProteins training, ReadLabelledProteins({labels}));
+  const Neighbours neighbours(training, proteins);
 
   std::map<std::string, std::array<absl::Duration, kRounds>> stages;
   for (int round = 0; round < kRounds; ++round) {
     stages["parse"][round] = Time([&] { MultiFileReader(files).CountAll(); });
     stages["descriptors"][round] = Time([&] { DescribeAll(proteins); });
-    stages["distances"][round] = Time([&] { distances.Compute(); });
+    stages["neighbours"][round] = Time([&] { neighbours.Find(); });
     const MemberTimer timer = [&](std::string_view member, absl::Duration time) {
       stages["member " + std::string(member)][round] += time;
     };
@@ -115,25 +122,25 @@ absl::Status PrintStages(const std::vector<std::string>& files, std::span<const 
       ABSL_RETURN_IF_ERROR(model->Predict(batch, timer).status());
     }
   }
-  std::cout << "| Stage | Milliseconds a protein, on one core |\n|---|---|\n";
+  std::cout << "| Stage | Microseconds a protein, on one core |\n|---|---|\n";
   for (auto& [name, times] : stages) {
     std::ranges::sort(times);
     const auto each = [&](absl::Duration time) {
-      return absl::ToDoubleMilliseconds(time / std::ssize(proteins));
+      return absl::ToDoubleMicroseconds(time / std::ssize(proteins));
     };
-    std::cout << absl::StrFormat("| %s | %.3f (%.3f to %.3f) |\n", name, each(times[kRounds / 2]),
+    std::cout << absl::StrFormat("| %s | %.1f (%.1f to %.1f) |\n", name, each(times[kRounds / 2]),
                                  each(times.front()), each(times.back()));
   }
   return absl::OkStatus();
 }
 
 absl::Status Run(std::span<const std::string> arguments) {
-  if (arguments.empty() || (arguments[0] != "describe" && arguments[0] != "each"))
-    return absl::InvalidArgumentError("expected describe or each, then PATH...");
-  KeepFreedMemory(16 << 20);  // As the server does.
-  const std::vector<std::string> files = ListFiles(arguments.subspan(1));
+  if (arguments.size() < 2 || (arguments[0] != "describe" && arguments[0] != "each"))
+    return absl::InvalidArgumentError("expected describe or each LABELS, then PATH...");
+  const bool each = arguments[0] == "each";
+  const std::vector<std::string> files = ListFiles(arguments.subspan(each ? 2 : 1));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Protein> proteins, ReadProfiles(files));
-  if (arguments[0] == "each") return PrintStages(files, proteins);
+  if (each) return PrintStages(arguments[1], files, proteins);
   std::cout << absl::ToDoubleSeconds(DescribeOnEveryCore(proteins)) << '\n';
   return absl::OkStatus();
 }

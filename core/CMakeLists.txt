@@ -8,17 +8,19 @@ bilayer_library(bilayer_features DIRECTORY core/features
 bilayer_library(bilayer_evaluation DIRECTORY core/evaluation SOURCES metrics.cc)
 
 bilayer_library(bilayer_hypergraph DIRECTORY core/hypergraph USES_TORCH
-  SOURCES distances.cc hypergraph.cc neighbour_index.cc parallel.cc propagate.cc select.cc
-  PUBLIC bilayer_features)
+  SOURCES hypergraph.cc neighbour_index.cc packed_points.cc packed_rows.cc parallel.cc point_rows.cc
+          principal_axes.cc propagate.cc select.cc shortlist.cc sketches.cc
+  PUBLIC bilayer_features
+  PRIVATE absl::fixed_array)
 
 # All that the server's library knows of a model.
 bilayer_library(bilayer_model_interface DIRECTORY core/models SOURCES model.cc PUBLIC bilayer_io absl::time)
 
 bilayer_library(bilayer_models DIRECTORY core/models USES_TORCH
   SOURCES bilstm.cc capsnet.cc conv_compile.cc conv_kernel.cc conv_member.cc conv_net.cc
-          drhgnn.cc drhgnn_member.cc fusion.cc
-          homology_member.cc loaded_model.cc member.cc model_file.cc network_member.cc
-          packed_batch.cc stored_model.cc tensors.cc
+          drhgnn.cc drhgnn_member.cc frozen_drhgnn.cc fusion.cc
+          homology_member.cc loaded_model.cc matrix.cc member.cc model_file.cc network_member.cc
+          packed_batch.cc packed_drhgnn.cc stored_model.cc tensors.cc
   PUBLIC bilayer_hypergraph bilayer_model_interface nlohmann_json::nlohmann_json
   PRIVATE absl::str_format ${XXHASH_LIBRARY})
 

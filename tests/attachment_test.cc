@@ -3,9 +3,11 @@
 #include <ATen/ATen.h>
 
 #include "core/io/labelled_proteins.h"
-#include "core/models/drhgnn.h"
 #include "core/models/model_file.h"
+#include "core/models/packed_drhgnn.h"
+#include "tests/support/placements.h"
 #include "tests/support/proteins.h"
+#include "tests/support/targets.h"
 
 namespace bilayer {
 namespace {
@@ -74,6 +76,11 @@ std::vector<Codes> RandomCodes(int64_t count) {
   return codes;
 }
 
+Attachment Attach(const References& references, std::span<const Codes> codes,
+                  std::span<const Codes> queries, Search search = Search::kExhaustive) {
+  return references.graph.Attach(references.Place({codes, kShape.Descriptors(), search}, queries));
+}
+
 class OnDevice : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
@@ -130,10 +137,32 @@ TEST_P(OnDevice, AttachmentEqualsTheDenseRule) {
       unused);
 
   const References references(codes, kShape, device_);
-  const at::Tensor logits = FrozenDrhgnn(kShape, Convert(weights, device_, at::kFloat),
-                                         references.graph, CodesAs(codes, device_))
-                                .Logits(CodesAs(queries, device_), references.Place(queries));
+  const at::Tensor logits =
+      FrozenDrhgnn(kShape, Convert(weights, device_, at::kFloat), references.graph, codes)
+          .Logits(queries, Attach(references, codes, queries));
   EXPECT_LT((logits.cpu() - expected).abs().max().item<double>(), 1e-4);
+}
+
+TEST(PackedDrhgnn, EqualsSinglePrecisionToWithinItsRoundingOnEveryTarget) {
+  at::manual_seed(1);
+  const std::vector<Codes> all = RandomCodes(90);
+  const auto codes = std::span(all).first(70), queries = std::span(all).last(23);
+  const References references(codes, kShape, at::kCPU);
+  const Attachment attachment = Attach(references, codes, queries);
+  for (const MemberKind& kind : {kDrhgnn, kHgnn, kHgnnResidual, kHgnnIdentity}) {
+    const HgnnShape shape = ShapeOf(kind, {.layers = kind.name == kHgnn.name ? 3 : 8,
+                                           .hidden = kind.name == kDrhgnn.name ? 128 : 37});
+    const Tensors weights = InitDrhgnn(shape, 5);
+    const at::Tensor expected =
+        FrozenDrhgnn(shape, weights, references.graph, codes).Logits(queries, attachment);
+    ForEachTarget([&](const char* target) {
+      const at::Tensor logits =
+          PackDrhgnn(shape, weights, references.graph, codes)->Logits(queries, attachment);
+      EXPECT_LT((logits - expected).abs().max().item<double>(),
+                0.01 * expected.abs().max().item<double>())
+          << kind.name << ' ' << target;
+    });
+  }
 }
 
 // The yardstick: the query becomes a vertex, evicts the farthest member of each hyperedge that it
@@ -150,34 +179,56 @@ int64_t InsertAndRecompute(const Tensors& weights, const at::Tensor& x,
   return DrhgnnForward(kShape, weights, x, propagate)[-1].argmax().item<int64_t>();
 }
 
-TEST(Attachment, GivesTheSameClassAsInsertAndRecompute) {
-  if (BenchmarkData().empty()) GTEST_SKIP() << "needs the benchmark data";
-  constexpr size_t kProteins = 300;
-  const LabelledProteins test =
-      ReadLabelledProteins({BenchmarkData() / "dataset1/test.tsv"}).value();
-  const Tensors stored = Group(ReadModelFile(ShippedModelPath()).value().tensors, "drhgnn");
-  const Tensors weights = Convert(Group(stored, "weights"), at::kCPU, at::kFloat);
-  Scaler scaler;
-  at::from_blob(scaler.mean.data(), {kNumFeatures}).copy_(stored.at("scaler.mean"));
-  at::from_blob(scaler.steps_per_unit.data(), {kNumFeatures})
-      .copy_(stored.at("scaler.steps_per_unit"));
-  std::vector<Codes> codes(stored.at("codes").size(0));
-  CodesView(codes).copy_(stored.at("codes"));
+// The shipped DRHGNN, and Dataset 1's test set.
+class Shipped : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (BenchmarkData().empty()) GTEST_SKIP() << "needs the benchmark data";
+    stored_ = Group(ReadModelFile(ShippedModelPath()).value().tensors, "drhgnn");
+    Scaler scaler;
+    at::from_blob(scaler.mean.data(), {kNumFeatures}).copy_(stored_.at("scaler.mean"));
+    at::from_blob(scaler.steps_per_unit.data(), {kNumFeatures})
+        .copy_(stored_.at("scaler.steps_per_unit"));
+    codes_.resize(stored_.at("codes").size(0));
+    CodesView(codes_).copy_(stored_.at("codes"));
+    const LabelledProteins test =
+        ReadLabelledProteins({BenchmarkData() / "dataset1/test.tsv"}).value();
+    for (const LabelledProtein& one : test.proteins)
+      test_.push_back(scaler.Encode(Describe(one.protein.scores)));
+  }
 
-  const References references(codes, kShape, at::kCPU,
-                              {stored.at("neighbours"), stored.at("radii")});
-  const FrozenDrhgnn network(kShape, weights, references.graph, CodesAs(codes, at::kCPU));
+  References StoredReferences() const {
+    return {codes_, kShape, at::kCPU, {stored_.at("neighbours"), stored_.at("radii")}};
+  }
+
+  Tensors stored_;
+  std::vector<Codes> codes_, test_;
+};
+
+TEST_F(Shipped, ScreeningMissesHardlyANeighbour) {
+  const auto place = [&](Search search) {
+    return StoredReferences().Place({codes_, kShape.Descriptors(), search}, test_);
+  };
+  const double missed = ShareMissed(place(Search::kExhaustive), place(Search::kScreened));
+  std::cout << 100 * missed << "% are missed\n";
+  EXPECT_LT(missed, 0.0005);
+}
+
+TEST_F(Shipped, AttachmentGivesTheSameClassAsInsertAndRecompute) {
+  constexpr size_t kProteins = 300;
+  const std::vector<Codes>& codes = codes_;
+  const Tensors weights = Convert(Group(stored_, "weights"), at::kCPU, at::kFloat);
+  const References references = StoredReferences();
+  const auto network = PackDrhgnn(kShape, weights, references.graph, codes);
   const auto [near_distances, neighbours] = NearestOthers(CodesView(codes));
-  ASSERT_TRUE(neighbours.equal(stored.at("neighbours").to(at::kLong)));
+  ASSERT_TRUE(neighbours.equal(stored_.at("neighbours").to(at::kLong)));
   const at::Tensor x = at::cat({CodesAs(codes, at::kCPU), at::zeros({1, kNumFeatures})});
 
   std::vector<Codes> queries(kProteins);
-  for (size_t i = 0; i < kProteins; ++i) {
-    queries[i] =
-        scaler.Encode(Describe(test.proteins[i * test.proteins.size() / kProteins].protein.scores));
-  }
+  for (size_t i = 0; i < kProteins; ++i) queries[i] = test_[i * test_.size() / kProteins];
   const at::Tensor query_x = CodesAs(queries, at::kCPU);
-  const at::Tensor attached = network.Logits(query_x, references.Place(queries)).argmax(1);
+  const at::Tensor attached =
+      network->Logits(queries, Attach(references, codes, queries, Search::kScreened)).argmax(1);
   const at::Tensor distances = SquaredDistances(CodesView(queries), CodesView(codes));
   int same = 0;
   for (int64_t i = 0; i < query_x.size(0); ++i) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <thread>
 
+#include "core/hypergraph/hypergraph.h"
 #include "core/hypergraph/parallel.h"
 #include "core/models/bilstm.h"
 #include "core/models/capsnet.h"

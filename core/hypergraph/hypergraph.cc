@@ -9,20 +9,17 @@
 #include "core/hypergraph/propagate.h"
 
 namespace bilayer {
-namespace {
 
-// Sums the rows of `table` that each run of `rows` names, optionally weighted.
 at::Tensor SumRows(const at::Tensor& table, const at::Tensor& rows, const at::Tensor& starts,
-                   const std::optional<at::Tensor>& weights = {}) {
+                   const std::optional<at::Tensor>& weights) {
   return std::get<0>(at::embedding_bag(table, rows, starts, /*scale_grad_by_freq=*/false,
                                        /*mode=*/0, /*sparse=*/false, weights));
 }
 
-}  // namespace
-
-NeighbourLists FindNeighbours(const NeighbourIndex& index, std::span<const Codes> references,
+NeighbourLists FindNeighbours(std::span<const Codes> references, std::vector<Descriptor> spaces,
                               int k) {
-  const int64_t size = std::ssize(references), descriptors = std::ssize(index.descriptors());
+  const int64_t size = std::ssize(references), descriptors = std::ssize(spaces);
+  const NeighbourIndex index(references, std::move(spaces), Search::kExhaustive);
   NeighbourLists lists{at::empty({descriptors, size, k}, at::kInt),
                        at::empty({descriptors, size}, at::kInt)};
   auto neighbours = lists.neighbours.accessor<int32_t, 3>();
@@ -31,10 +28,12 @@ NeighbourLists FindNeighbours(const NeighbourIndex& index, std::span<const Codes
     std::vector<Placement> found = index.Place(references.subspan(begin, end - begin), k + 1, {});
     for (int64_t v = begin; v < end; ++v) {
       for (int d = 0; d < descriptors; ++d) {
-        std::vector<Neighbour>& nearest = found[v - begin][d].nearest;
-        std::erase_if(nearest, [v](const Neighbour& neighbour) { return neighbour.index == v; });
-        for (int i = 0; i < k; ++i) neighbours[d][v][i] = nearest[i].index;
-        radii[d][v] = nearest[k - 1].distance;
+        const Neighbour* next = &found[v - begin].nearest[static_cast<size_t>(d) * (k + 1)];
+        for (int i = 0; i < k; ++i, ++next) {
+          if (next->index == v) ++next;
+          neighbours[d][v][i] = next->index;
+          radii[d][v] = next->distance;
+        }
       }
     }
   });
@@ -115,31 +114,39 @@ at::Tensor Hypergraph::Freeze(const at::Tensor& h) const {
   return at::cat({scaled, EdgeSums(scaled)});
 }
 
-Attachment Hypergraph::Attach(std::span<const Placement> placements,
-                              const at::Tensor& frozen) const {
+PackedRows Hypergraph::FreezePacked(const at::Tensor& h) const {
+  const at::Tensor scaled = (h * scale_).contiguous();
+  const int64_t width = h.size(1);
+  PackedRows rows((1 + descriptors_) * size_, width);
+  for (int64_t v = 0; v < size_; ++v) rows.Set(v, scaled.const_data_ptr<float>() + v * width);
+  const std::vector<float> ones(k_ + 1, 1);
+  std::vector<float> sum(width);
+  for (int64_t edge = 0; edge < descriptors_ * size_; ++edge) {
+    rows.Sum({members_.const_data_ptr<int64_t>() + edge * (k_ + 1), ones.size()}, {{0}},
+             ones.data(), sum.data());
+    rows.Set(size_ + edge, sum.data());
+  }
+  return rows;
+}
+
+Attachment Hypergraph::Attach(std::span<const Placement> placements) const {
   const auto descriptors = static_cast<float>(descriptors_);
   const float own_share = 1 / static_cast<float>(k_ + 1);
   const float joined_share = 1 / static_cast<float>(k_ + 2);
-  std::vector<int64_t> rows, starts;
-  std::vector<float> weights, self_weights;
+  Attachment attachment;
+  auto& [self_weights, starts, rows, weights] = attachment;
   for (const Placement& placement : placements) {
-    float joined = 0;
-    for (const Neighbourhood& near : placement) joined += static_cast<float>(near.joined.size());
+    const auto joined = static_cast<float>(placement.joined.size());
     const float degree = 2 * descriptors + joined;
     const float scale = 1 / std::sqrt(degree);
     self_weights.push_back((descriptors * (1 + own_share) + joined * joined_share) / degree);
     starts.push_back(std::ssize(rows));
-    for (int d = 0; d < descriptors_; ++d) {
-      for (const Neighbour& neighbour : placement[d].nearest) rows.push_back(neighbour.index);
-      weights.resize(rows.size(), scale * own_share);
-      for (const int32_t centre : placement[d].joined) rows.push_back((1 + d) * size_ + centre);
-      weights.resize(rows.size(), scale * joined_share);
-    }
+    for (const Neighbour& neighbour : placement.nearest) rows.push_back(neighbour.index);
+    weights.resize(rows.size(), scale * own_share);
+    for (const int32_t edge : placement.joined) rows.push_back(size_ + edge);
+    weights.resize(rows.size(), scale * joined_share);
   }
-  const auto upload = [&](const auto& values) { return at::tensor(values).to(frozen.device()); };
-  return {upload(at::ArrayRef(self_weights)).unsqueeze(1),
-          SumRows(frozen, upload(at::ArrayRef(rows)), upload(at::ArrayRef(starts)),
-                  upload(at::ArrayRef(weights)))};
+  return attachment;
 }
 
 }  // namespace bilayer

@@ -8,9 +8,12 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "core/hypergraph/neighbour_index.h"
+#include "core/hypergraph/packed_rows.h"
 
 namespace bilayer {
 
@@ -19,14 +22,21 @@ struct NeighbourLists {
   at::Tensor radii;       // int32 [descriptors, vertices]: the K-th neighbour's squared distance.
 };
 
-// `index` was made from `references`, of which there are more than `k`. The result is on the CPU.
-NeighbourLists FindNeighbours(const NeighbourIndex& index, std::span<const Codes> references,
+// Compares every pair of `references`, of which there are more than `k`. The result is on the CPU.
+NeighbourLists FindNeighbours(std::span<const Codes> references, std::vector<Descriptor> spaces,
                               int k);
 
-// What one layer needs to compute G h for attached queries: self_weight * h + context.
+// Sums the rows of `table` that each run of `rows` names, optionally weighted.
+at::Tensor SumRows(const at::Tensor& table, const at::Tensor& rows, const at::Tensor& starts,
+                   const std::optional<at::Tensor>& weights = {});
+
+// For an attached query, G h is its own h times its self weight, plus a weighted sum of frozen
+// rows.
 struct Attachment {
-  at::Tensor self_weight;  // [queries, 1]
-  at::Tensor context;      // [queries, width of the frozen states]
+  std::vector<float> self_weights;
+  std::vector<int64_t> starts;  // Of each query's run of the next two.
+  std::vector<int64_t> rows;
+  std::vector<float> weights;
 };
 
 // Immutable and thread-safe. Like LibTorch, it reports failure by exception.
@@ -38,13 +48,14 @@ class Hypergraph {
   // G h, for h of [vertices, width]. Differentiable.
   at::Tensor Propagate(const at::Tensor& h) const;
 
-  // All that Attach() needs of the references' states h: a row for each vertex, d^-1/2 h, then one
-  // for each hyperedge, the sum of its vertices' rows.
+  // All that attachment needs of the references' states h: a row for each vertex, d^-1/2 h, then
+  // one for each hyperedge, the sum of its vertices' rows.
   at::Tensor Freeze(const at::Tensor& h) const;
+  PackedRows FreezePacked(const at::Tensor& h) const;  // Only on a CPU.
 
   // Each query gets its own hyperedges and joins those that its placement lists. The references'
   // states and degrees do not change, so no query affects another.
-  Attachment Attach(std::span<const Placement> placements, const at::Tensor& frozen) const;
+  Attachment Attach(std::span<const Placement> placements) const;
 
  private:
   friend struct Propagation;

@@ -1,37 +1,44 @@
-// Exact nearest-neighbour search among the reference proteins, in each descriptor's own space.
+// Nearest-neighbour search among the reference proteins, in each descriptor's own space.
 //
-// Features are int8, so squared distances are exact integers. With ties going to the lower index, a
-// protein has the same neighbours on every processor and in every batch. The search runs on the CPU
-// whatever device the network is on.
+// Features are int8, so squared distances are exact integers. Ties go to the lower index, and a
+// query's neighbours do not depend on its batch. The search runs on the CPU whatever device the
+// network is on.
 
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "core/features/scaler.h"
-#include "core/hypergraph/distances.h"
+#include "core/hypergraph/shortlist.h"
+#include "core/hypergraph/sketches.h"
 
 namespace bilayer {
 
-struct Neighbour {
-  int32_t distance;  // Squared.
-  int32_t index;     // Among the references.
-  auto operator<=>(const Neighbour&) const = default;
+// Where a query falls among the references.
+struct Placement {
+  std::vector<Neighbour> nearest;  // K for each descriptor in turn, nearest first.
+  // The radii that it is strictly within, each by its place among them all.
+  std::vector<int32_t> joined;
+  bool operator==(const Placement&) const = default;
 };
 
-// Where a query falls among the references, for one descriptor.
-struct Neighbourhood {
-  std::vector<Neighbour> nearest;  // K of them, nearest first.
-  std::vector<int32_t> joined;     // References that it is strictly nearer to than their radius.
+// The part of each of `codes` that starts at `offset`.
+Points PointsOf(std::span<const Codes> codes, int offset = 0, int size = kNumFeatures);
+
+enum class Search : uint8_t {
+  kExhaustive,
+  // Where it saves time, only the references that Sketches cannot rule out are measured.
+  kScreened,
 };
-using Placement = std::vector<Neighbourhood>;  // One for each descriptor.
 
 // Immutable and thread-safe. Memory is linear in the number of references.
 class NeighbourIndex {
  public:
-  NeighbourIndex(std::span<const Codes> references, std::vector<Descriptor> descriptors);
+  NeighbourIndex(std::span<const Codes> references, std::vector<Descriptor> descriptors,
+                 Search search);
 
   const std::vector<Descriptor>& descriptors() const { return descriptors_; }
 
@@ -41,9 +48,14 @@ class NeighbourIndex {
                                std::span<const int32_t> radii) const;
 
  private:
-  int size_;
+  struct Screened {
+    Sketches sketches;
+    PointRows rows;
+  };
+
+  size_t size_;
   std::vector<Descriptor> descriptors_;
-  std::vector<PackedPoints> points_;  // One for each descriptor.
+  std::vector<std::variant<PackedPoints, Screened>> spaces_;  // One for each descriptor.
 };
 
 }  // namespace bilayer

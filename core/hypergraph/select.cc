@@ -1,8 +1,9 @@
 #include "core/hypergraph/select.h"
 
 #include <algorithm>
-#include <array>
-#include <limits>
+
+#include "absl/container/fixed_array.h"
+#include "core/hypergraph/packed_points.h"
 
 // clang-format off
 #define HWY_TARGET_INCLUDE "core/hypergraph/select.cc"
@@ -16,55 +17,43 @@ namespace bilayer::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<int32_t, 16> kTag;
 
-// No less than the K-th distance, and seldom much more: the greatest of the minima of K groups.
-int32_t Bound(std::span<const int32_t> distances, size_t k) {
-  const size_t lanes = hn::Lanes(kTag);
-  int32_t bound = 0;
-  for (size_t group = 0; group < k; ++group) {
-    auto least = hn::Set(kTag, std::numeric_limits<int32_t>::max());
-    for (size_t i = group * lanes; i + lanes <= distances.size(); i += k * lanes)
-      least = hn::Min(least, hn::LoadU(kTag, &distances[i]));
-    bound = std::max(bound, hn::ReduceMin(kTag, least));
+// The K-th least of the minima of many more than K groups. No branch depends on a distance.
+int32_t BoundKernel(std::span<const int32_t> distances, int k) {
+  const size_t lanes = hn::Lanes(kTag), size = distances.size();
+  const size_t groups = std::min(size, hwy::RoundUpTo(size_t{3} * k, PackedPoints::kPanel));
+  absl::FixedArray<int32_t> minima(groups);
+  for (size_t group = 0; group < groups; group += 2 * lanes) {
+    auto left = hn::Set(kTag, hwy::LimitsMax<int32_t>()), right = left;
+    for (size_t i = group; i < size; i += groups) {
+      left = hn::Min(left, hn::LoadU(kTag, &distances[i]));
+      right = hn::Min(right, hn::LoadU(kTag, &distances[i + lanes]));
+    }
+    hn::StoreU(left, kTag, &minima[group]);
+    hn::StoreU(right, kTag, &minima[group + lanes]);
   }
-  return bound;
+  auto bound = hn::Zero(kTag);
+  for (size_t group = 0; group < groups; group += lanes) {
+    const auto some = hn::LoadU(kTag, &minima[group]);
+    auto rank = hn::Zero(kTag);
+    for (const int32_t other : minima)
+      rank = hn::Sub(rank, hn::VecFromMask(kTag, hn::Lt(hn::Set(kTag, other), some)));
+    bound = hn::Max(bound, hn::IfThenElseZero(hn::Lt(rank, hn::Set(kTag, k)), some));
+  }
+  return hn::ReduceMax(kTag, bound);
 }
 
-Neighbourhood SelectKernel(std::span<const int32_t> distances, int k,
-                           std::span<const int32_t> radii) {
-  // Listing the candidates takes no branch that could be mispredicted.
-  constexpr size_t kStretch = 4096;
-  const size_t lanes = hn::Lanes(kTag), size = distances.size();
-  const auto bound = hn::Set(kTag, Bound(distances, k));
-  Neighbourhood found;
-  std::vector<Neighbour>& nearest = found.nearest;
-  nearest.reserve(k + 1);
-  found.joined.reserve(size_t{2} * k);
-  for (size_t start = 0; start < size; start += kStretch) {
-    std::array<int32_t, kStretch + 16> candidates;
-    size_t count = 0, i = start;
-    const size_t end = std::min(start + kStretch, size);
-    for (; i + lanes <= end; i += lanes) {
-      const auto v = hn::LoadU(kTag, &distances[i]);
-      count += hn::CompressStore(hn::Iota(kTag, static_cast<int32_t>(i)),
-                                 hn::Or(hn::Le(v, bound), hn::Lt(v, hn::LoadU(kTag, &radii[i]))),
-                                 kTag, &candidates[count]);
-    }
-    while (i < end) candidates[count++] = static_cast<int32_t>(i++);
-
-    for (const int32_t index : std::span(candidates).first(count)) {
-      const Neighbour candidate{distances[index], index};
-      if (candidate.distance < radii[index]) found.joined.push_back(index);
-      if (std::ssize(nearest) == k) {
-        if (candidate.distance >= nearest.back().distance) continue;
-        nearest.pop_back();
-      }
-      nearest.push_back(candidate);
-      for (size_t at = nearest.size() - 1; at > 0 && candidate.distance < nearest[at - 1].distance;
-           --at)
-        std::swap(nearest[at], nearest[at - 1]);
-    }
+size_t WithinKernel(std::span<const int32_t> distances, int32_t bound, const int32_t* radii,
+                    int32_t* indices) {
+  const auto beyond = hn::Set(kTag, bound + 1), step = hn::Set(kTag, hn::Lanes(kTag));
+  auto index = hn::Iota(kTag, 0);
+  size_t count = 0;
+  for (size_t i = 0; i < distances.size(); i += hn::Lanes(kTag), index = hn::Add(index, step)) {
+    const auto within =
+        hn::Lt(hn::LoadU(kTag, &distances[i]), hn::Max(beyond, hn::LoadU(kTag, radii + i)));
+    hn::StoreU(hn::Compress(index, within), kTag, indices + count);
+    count += hn::CountTrue(kTag, within);
   }
-  return found;
+  return count;
 }
 
 }  // namespace bilayer::HWY_NAMESPACE
@@ -72,9 +61,18 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace bilayer {
-HWY_EXPORT(SelectKernel);
-Neighbourhood Select(std::span<const int32_t> distances, int k, std::span<const int32_t> radii) {
-  return HWY_DYNAMIC_DISPATCH(SelectKernel)(distances, k, radii);
+
+HWY_EXPORT(BoundKernel);
+HWY_EXPORT(WithinKernel);
+
+int32_t BoundOnNearest(std::span<const int32_t> distances, int k) {
+  return HWY_DYNAMIC_DISPATCH(BoundKernel)(distances, k);
 }
+
+size_t SelectWithin(std::span<const int32_t> distances, int32_t bound, const int32_t* radii,
+                    int32_t* indices) {
+  return HWY_DYNAMIC_DISPATCH(WithinKernel)(distances, bound, radii, indices);
+}
+
 }  // namespace bilayer
 #endif

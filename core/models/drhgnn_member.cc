@@ -3,6 +3,9 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
+#include <future>
+
+#include "core/models/packed_drhgnn.h"
 
 namespace bilayer {
 
@@ -22,8 +25,7 @@ class DrhgnnMember final : public Member {
  public:
   DrhgnnMember(const StoredMember& stored, const HgnnShape& shape, std::span<const Codes> codes,
                int classes, at::Device device)
-      : device_(device),
-        scaler_{GetFeatures(stored.tensors, "scaler.mean"),
+      : scaler_{GetFeatures(stored.tensors, "scaler.mean"),
                 GetFeatures(stored.tensors, "scaler.steps_per_unit")},
         ids_(stored.settings.at("reference_ids")),
         labels_(GetIndices(stored.tensors, "labels", {std::ssize(codes)}, classes)),
@@ -32,11 +34,17 @@ class DrhgnnMember final : public Member {
                                 {std::ssize(shape.Descriptors()), std::ssize(codes), shape.k},
                                 std::ssize(codes)),
                      Get(stored.tensors, "radii", at::kInt,
-                         {std::ssize(shape.Descriptors()), std::ssize(codes)})}),
-        network_(shape, Convert(Group(stored.tensors, "weights"), device, at::kFloat),
-                 references_.graph, CodesAs(codes, device)) {
+                         {std::ssize(shape.Descriptors()), std::ssize(codes)})}) {
     TORCH_CHECK(ids_.size() == codes.size() && shape.k < std::ssize(codes),
                 "the references do not match their ids or K");
+    auto indexing = std::async(std::launch::async, [&] {
+      return std::make_unique<NeighbourIndex>(codes, shape.Descriptors(), Search::kScreened);
+    });
+    Tensors weights = Convert(Group(stored.tensors, "weights"), device, at::kFloat);
+    network_ = device.is_cpu() ? PackDrhgnn(shape, weights, references_.graph, codes)
+                               : std::make_unique<FrozenDrhgnn>(shape, std::move(weights),
+                                                                references_.graph, codes);
+    index_ = indexing.get();
   }
 
   MemberScores Score(std::span<const Protein* const> proteins, bool with_nearest) const override {
@@ -44,8 +52,9 @@ class DrhgnnMember final : public Member {
     codes.reserve(proteins.size());
     for (const Protein* protein : proteins)
       codes.push_back(scaler_.Encode(Describe(protein->scores)));
-    const std::vector<Placement> placements = references_.Place(codes);
-    MemberScores scores{.logits = network_.Logits(CodesAs(codes, device_), placements).cpu()};
+    const std::vector<Placement> placements = references_.Place(*index_, codes);
+    MemberScores scores{.logits =
+                            network_->Logits(codes, references_.graph.Attach(placements)).cpu()};
     if (with_nearest) {
       for (const Placement& placement : placements) scores.nearest.push_back(Nearest(placement));
     }
@@ -56,18 +65,19 @@ class DrhgnnMember final : public Member {
   // Distances in different descriptors do not compare, so ranks do: the K references that most
   // descriptors agree on, and among equals the one that some descriptor ranks highest.
   std::vector<NearReference> Nearest(const Placement& placement) const {
-    const size_t k = placement[0].nearest.size();
+    const std::vector<Descriptor>& descriptors = index_->descriptors();
+    const size_t k = placement.nearest.size() / descriptors.size();
     std::vector<int32_t> indices;
     std::vector<NearReference> nearest;
     for (size_t rank = 0; rank < k; ++rank) {
-      for (size_t d = 0; d < placement.size(); ++d) {
-        const int32_t index = placement[d].nearest[rank].index;
+      for (size_t d = 0; d < descriptors.size(); ++d) {
+        const int32_t index = placement.nearest[d * k + rank].index;
         const size_t slot = std::ranges::find(indices, index) - indices.begin();
         if (slot == indices.size()) {
           indices.push_back(index);
           nearest.push_back({.id = ids_[index], .type = labels_.const_data_ptr<int32_t>()[index]});
         }
-        nearest[slot].descriptors.push_back(references_.index.descriptors()[d].name);
+        nearest[slot].descriptors.push_back(descriptors[d].name);
       }
     }
     std::ranges::stable_sort(nearest, std::greater(),
@@ -76,12 +86,12 @@ class DrhgnnMember final : public Member {
     return nearest;
   }
 
-  const at::Device device_;
   const Scaler scaler_;
   const std::vector<std::string> ids_;
   const at::Tensor labels_;
   const References references_;
-  const FrozenDrhgnn network_;
+  std::unique_ptr<const NeighbourIndex> index_;
+  std::unique_ptr<const AttachingNetwork> network_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/models/drhgnn.h"
+#include "core/models/frozen_drhgnn.h"
 #include "core/models/member.h"
 
 namespace bilayer {

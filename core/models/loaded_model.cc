@@ -113,6 +113,8 @@ class LoadedModel final : public Model {
                                                   const MemberTimer& timer) const override {
     return Guarded(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<std::vector<Prediction>> {
       const c10::InferenceMode no_gradients;
+      // MKL keeps a number of threads for each caller, which this sets the first time.
+      at::get_num_threads();
       std::vector<Prediction> predictions(queries.size());
       std::vector<Sum> sums;
       for (size_t i = 0; i < queries.size(); ++i) {

@@ -85,11 +85,11 @@ Run TrainServed(const std::string& name, const MemberKind& kind, const Split& sp
   const std::vector<Codes> queries = Prepare(kind, split, context.recipe, model);
   const References references(model.codes, model.shape, context.device);
   model.lists = references.lists;
-  const std::vector<Placement> placements = references.Place(queries);
+  const Attachment attachment = references.graph.Attach(
+      references.Place({model.codes, model.shape.Descriptors(), Search::kExhaustive}, queries));
   const auto attach = [&](const Tensors& weights) {
-    return FrozenDrhgnn(model.shape, weights, references.graph,
-                        CodesAs(model.codes, context.device))
-        .Logits(CodesAs(queries, context.device), placements);
+    return FrozenDrhgnn(model.shape, weights, references.graph, model.codes)
+        .Logits(queries, attachment);
   };
   Stage stage =
       MakeStage(name, model.shape, references.graph, model.codes, split.kept, classes, context);
