@@ -57,11 +57,11 @@ absl::StatusOr<v1::ExtractFeaturesResponse> Client::ExtractFeatures(
 }
 
 absl::Status Client::PredictAll(const v1::PredictOptions& options, RecordSource next,
-                                ResultSink emit) {
+                                ResultSink emit, Pause pause) {
   v1::PredictRequest empty_request;
   *empty_request.mutable_options() = options;
   empty_request.set_model_id(model_.id());
-  return RunPredictions(*connection_, empty_request, next, emit);
+  return RunPredictions(*connection_, empty_request, next, emit, pause);
 }
 
 }  // namespace bilayer

@@ -23,6 +23,7 @@ namespace bilayer {
 class Connection;
 
 using RecordSource = absl::FunctionRef<std::optional<Record>()>;
+using Pause = absl::FunctionRef<absl::Status()>;
 using ResultSink = absl::FunctionRef<absl::Status(const v1::Result&)>;
 
 // A client keeps to the model that it met when it connected. Every call blocks, and retries with
@@ -41,9 +42,11 @@ class Client {
   // Streams any number of records in bounded memory. `emit` gets one result for each, in order,
   // with the record's source as its tag; a record that is already in error is passed through. What
   // a lost server left unanswered is sent again, and a protein that keeps failing gets an error
-  // result. Both functions run on the calling thread. An error from `emit` ends the call and is
-  // returned.
-  absl::Status PredictAll(const v1::PredictOptions& options, RecordSource next, ResultSink emit);
+  // result. Results come in runs, and `pause` follows each, so that output can be flushed before
+  // the call waits again. The functions run on the calling thread. An error from one ends the call
+  // and is returned.
+  absl::Status PredictAll(const v1::PredictOptions& options, RecordSource next, ResultSink emit,
+                          Pause pause = absl::OkStatus);
 
  private:
   explicit Client(std::unique_ptr<Connection> connection);

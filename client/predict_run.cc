@@ -9,8 +9,9 @@
 namespace bilayer {
 namespace {
 
-constexpr size_t kWindow = 24;  // Batches in flight. Well inside what a server reads ahead.
-constexpr int kBatchResidues = 12'000;
+constexpr size_t kWindow = 20;  // Batches in flight. Inside what a server reads ahead.
+// Larger ones cost less, but a server must have room for one from each of its streams.
+constexpr int kBatchResidues = 22'000;
 constexpr size_t kBatchRecords = 128;
 // A batch that is in flight when a server fails gets a strike, and from then on travels alone.
 constexpr int kStrikesToSplit = 2;
@@ -27,8 +28,12 @@ struct Batch {
 class Run {
  public:
   Run(Connection& connection, const v1::PredictRequest& empty_request, RecordSource next,
-      ResultSink emit)
-      : connection_(connection), empty_request_(empty_request), next_(next), emit_(emit) {}
+      ResultSink emit, Pause pause)
+      : connection_(connection),
+        empty_request_(empty_request),
+        next_(next),
+        emit_(emit),
+        pause_(pause) {}
 
   absl::Status Finish() {
     while (true) {
@@ -67,13 +72,13 @@ class Run {
   // True once everything is answered, and false if the stream broke first.
   absl::StatusOr<bool> Pump(Stream& stream) {
     in_flight_ = 0;
+    v1::PredictResponse response;  // Each reuses the memory of the last.
     for (bool writable = stream.accepted();;) {
       const size_t window = !unanswered_.empty() && unanswered_.front().strikes > 0 ? 1 : kWindow;
       while (writable && in_flight_ < window && (in_flight_ < unanswered_.size() || ReadBatch())) {
         writable = stream.Write(unanswered_[in_flight_++].request);
       }
       if (unanswered_.empty() && input_ended_) return true;
-      v1::PredictResponse response;
       if (in_flight_ == 0 || !stream.Read(response)) return false;
       --in_flight_;
       failures_ = given_up_ = 0;
@@ -89,16 +94,20 @@ class Run {
     }
     auto answer = response.mutable_results()->begin();
     for (v1::Result& row : batch.rows) {
-      if (row.status() == v1::STATUS_OK) {
-        // The row has what only the parser knew, and the answer all the rest.
-        AddMessage(answer->message(), row);
-        answer->clear_message();
-        answer->clear_last_record();
-        row.MergeFrom(*answer++);
+      if (row.status() != v1::STATUS_OK) {
+        ABSL_RETURN_IF_ERROR(emit_(row));
+        continue;
       }
-      ABSL_RETURN_IF_ERROR(emit_(row));
+      // The row has what only the parser knew, and the answer all the rest.
+      row.clear_status();
+      row.mutable_flags()->MergeFrom(answer->flags());
+      AddMessage(answer->message(), row);
+      answer->clear_flags();
+      answer->clear_last_record();
+      answer->MergeFrom(row);
+      ABSL_RETURN_IF_ERROR(emit_(*answer++));
     }
-    return absl::OkStatus();
+    return pause_();
   }
 
   // Decides what a broken stream means. OK if the run goes on.
@@ -144,6 +153,7 @@ class Run {
   const v1::PredictRequest& empty_request_;
   const RecordSource next_;
   const ResultSink emit_;
+  const Pause pause_;
 
   std::deque<Batch> unanswered_;
   size_t in_flight_ = 0;  // How many of those the current stream has been given.
@@ -155,8 +165,8 @@ class Run {
 }  // namespace
 
 absl::Status RunPredictions(Connection& connection, const v1::PredictRequest& empty_request,
-                            RecordSource next, ResultSink emit) {
-  return Run(connection, empty_request, next, emit).Finish();
+                            RecordSource next, ResultSink emit, Pause pause) {
+  return Run(connection, empty_request, next, emit, pause).Finish();
 }
 
 }  // namespace bilayer

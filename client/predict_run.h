@@ -10,6 +10,6 @@ namespace bilayer {
 
 // Each request is `empty_request` with some inputs added.
 absl::Status RunPredictions(Connection& connection, const v1::PredictRequest& empty_request,
-                            RecordSource next, ResultSink emit);
+                            RecordSource next, ResultSink emit, Pause pause);
 
 }  // namespace bilayer

@@ -61,10 +61,10 @@ void Engine::Process(std::span<const BatchItem> batch) {
       job.SetFeatures(index, records);
       continue;
     }
-    const std::span<v1::Result> started = job.StartResults(index, records, model_.info());
+    const std::span<v1::Result* const> started = job.StartResults(index, records, model_.info());
     for (size_t i = 0; i < records.size(); ++i) {
       if (records[i].status.ok()) {
-        pending.push_back({&job, std::move(records[i].protein), &started[i]});
+        pending.push_back({&job, std::move(records[i].protein), started[i]});
       } else {
         metrics_.CountProtein(records[i].status);
       }

@@ -8,33 +8,20 @@
 #include "server/wire.h"
 
 namespace bilayer {
-namespace {
 
-// Returns the response's size in bytes.
-template <class Result, class Response>
-int64_t Gather(std::vector<std::vector<Result>> parts, Response& response) {
-  for (std::vector<Result>& part : parts) {
-    for (Result& result : part) *response.add_results() = std::move(result);
-  }
-  return static_cast<int64_t>(response.ByteSizeLong());
-}
+using google::protobuf::Arena;
 
-}  // namespace
-
-Job::Job(const v1::PredictRequest& request, v1::PredictResponse& response, JobOwner owner)
+Job::Job(const v1::PredictRequest& request, JobOwner owner)
     : inputs_(request.inputs()),
       request_bytes_(static_cast<int64_t>(request.ByteSizeLong())),
       owner_(std::move(owner)),
       model_id_(request.model_id()),
-      options_(FromMessage(request.options())),
-      predictions_(&response) {}
+      options_(FromMessage(request.options())) {}
 
-Job::Job(const v1::ExtractFeaturesRequest& request, v1::ExtractFeaturesResponse& response,
-         JobOwner owner)
+Job::Job(const v1::ExtractFeaturesRequest& request, JobOwner owner)
     : inputs_(request.inputs()),
       request_bytes_(static_cast<int64_t>(request.ByteSizeLong())),
       owner_(std::move(owner)),
-      features_(&response),
       with_names_(request.with_names()) {}
 
 absl::StatusOr<Load> Job::Check(const Model& model) {
@@ -53,7 +40,8 @@ absl::StatusOr<Load> Job::Check(const Model& model) {
           absl::StrCat("a tag or file name is longer than the limit of ", kMaxTagBytes, " bytes"));
     }
     residues_.push_back(
-        std::max({kLeastResidues, RecordReader::EstimateResidues(input.file().content()),
+        std::max({kLeastResidues,
+                  input.has_file() ? RecordReader::EstimateResidues(input.file().content()) : 0,
                   std::ssize(input.protein().residues()),
                   std::ssize(input.protein().scores()) / kNumAminoAcids}));
     load.residues += residues_.back();
@@ -66,8 +54,8 @@ absl::StatusOr<Load> Job::Check(const Model& model) {
 void Job::Hold(std::unique_ptr<Admission::Ticket> ticket, Metrics& metrics) {
   ticket_ = std::move(ticket);
   metrics_ = &metrics;
-  predictions_ != nullptr ? prediction_parts_.resize(inputs_.size())
-                          : feature_parts_.resize(inputs_.size());
+  method() == Method::kExtractFeatures ? feature_parts_.resize(inputs_.size())
+                                       : prediction_parts_.resize(inputs_.size());
 }
 
 std::vector<Record> Job::Read(int index) {
@@ -90,15 +78,32 @@ std::vector<Record> Job::Read(int index) {
 }
 
 void Job::SetFeatures(int index, std::span<const Record> records) {
-  for (const Record& record : records)
-    feature_parts_[index].push_back(ExtractFeatures(inputs_[index].tag(), record));
+  for (const Record& record : records) {
+    ExtractFeatures(inputs_[index].tag(), record,
+                    *feature_parts_[index].emplace_back(Arena::Create<v1::FeatureResult>(&arena_)));
+  }
 }
 
-std::span<v1::Result> Job::StartResults(int index, std::span<const Record> records,
-                                        const ModelInfo& info) {
-  for (const Record& record : records)
-    prediction_parts_[index].push_back(StartResult(inputs_[index].tag(), record, info));
+std::span<v1::Result* const> Job::StartResults(int index, std::span<const Record> records,
+                                               const ModelInfo& info) {
+  for (const Record& record : records) {
+    StartResult(inputs_[index].tag(), record, info,
+                *prediction_parts_[index].emplace_back(Arena::Create<v1::Result>(&arena_)));
+  }
   return prediction_parts_[index];
+}
+
+template <class Response, class Result>
+void Job::Respond(const std::vector<std::vector<Result*>>& parts) {
+  Response& response = *Arena::Create<Response>(&arena_);
+  for (const std::vector<Result*>& part : parts) {
+    for (Result* result : part) response.mutable_results()->AddAllocated(result);
+  }
+  if constexpr (std::is_same_v<Result, v1::FeatureResult>) {
+    if (with_names_) AddFeatureNames(response);
+  }
+  results_ = response.results_size();
+  response_ = Encode(response);
 }
 
 void Job::Fail(const absl::Status& status) {
@@ -117,14 +122,13 @@ void Job::Done() {
   mutex_.lock();
   const absl::Status status = failure_;
   mutex_.unlock();
-  int64_t response_bytes = 0;
   if (status.ok()) {
-    if (with_names_) AddFeatureNames(*features_);
-    response_bytes = predictions_ != nullptr ? Gather(std::move(prediction_parts_), *predictions_)
-                                             : Gather(std::move(feature_parts_), *features_);
+    method() == Method::kExtractFeatures ? Respond<v1::ExtractFeaturesResponse>(feature_parts_)
+                                         : Respond<v1::PredictResponse>(prediction_parts_);
     metrics_->ObserveRequest(method(), absl::Now() - arrival_);
   }
-  ticket_->Answered(response_bytes);
+  arena_.Reset();
+  ticket_->Answered(static_cast<int64_t>(response_.Length()));
   // A copy, since calling it may delete this job.
   const auto done = owner_.done;
   done(status);

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <grpcpp/support/byte_buffer.h>
+
 #include <atomic>
 #include <functional>
 #include <span>
@@ -25,19 +27,22 @@ struct JobOwner {
   std::function<void(const absl::Status&)> done;
 };
 
-// The request and response must outlive the job. Its items are the request's inputs, and workers
+// The request must outlive the job. Its items are the request's inputs, and workers
 // may call it for different inputs at once.
 class Job final : public BatchJob {
  public:
-  Job(const v1::PredictRequest& request, v1::PredictResponse& response, JobOwner owner);
-  Job(const v1::ExtractFeaturesRequest& request, v1::ExtractFeaturesResponse& response,
-      JobOwner owner);
+  Job(const v1::PredictRequest& request, JobOwner owner);
+  Job(const v1::ExtractFeaturesRequest& request, JobOwner owner);
 
   Method method() const { return owner_.method; }
   absl::Time arrival() const { return arrival_; }
   const PredictOptions& options() const { return options_; }
   // Roughly what each input costs. Set by Check().
   std::span<const int64_t> residues() const { return residues_; }
+
+  // Once the job is done: the encoded response, and how many results it has.
+  grpc::ByteBuffer& response() { return response_; }
+  int results() const { return results_; }
 
   // Refuses a request that is wrong as a whole, or returns its size. Quick: it parses nothing.
   absl::StatusOr<Load> Check(const Model& model);
@@ -48,14 +53,17 @@ class Job final : public BatchJob {
   std::vector<Record> Read(int index);
   void SetFeatures(int index, std::span<const Record> records);
   // A result for each record, for the caller to add predictions to.
-  std::span<v1::Result> StartResults(int index, std::span<const Record> records,
-                                     const ModelInfo& info);
+  std::span<v1::Result* const> StartResults(int index, std::span<const Record> records,
+                                            const ModelInfo& info);
   void Fail(const absl::Status& status);
 
   bool Abandoned() const override;
   void Done() override;
 
  private:
+  template <class Response, class Result>
+  void Respond(const std::vector<std::vector<Result*>>& parts);
+
   const google::protobuf::RepeatedPtrField<v1::Input>& inputs_;
   const int64_t request_bytes_;
   const JobOwner owner_;
@@ -66,11 +74,13 @@ class Job final : public BatchJob {
   std::unique_ptr<Admission::Ticket> ticket_;
   Metrics* metrics_ = nullptr;
 
-  // One of each pair is used. Each input has its own part, so that workers share nothing.
-  v1::PredictResponse* const predictions_ = nullptr;
-  v1::ExtractFeaturesResponse* const features_ = nullptr;
-  std::vector<std::vector<v1::Result>> prediction_parts_;
-  std::vector<std::vector<v1::FeatureResult>> feature_parts_;
+  // A result is dozens of small objects, which an arena makes and frees at little cost.
+  google::protobuf::Arena arena_;
+  // One of these is used. Each input has its own part, so that workers share nothing.
+  std::vector<std::vector<v1::Result*>> prediction_parts_;
+  std::vector<std::vector<v1::FeatureResult*>> feature_parts_;
+  grpc::ByteBuffer response_;
+  int results_ = 0;
   const bool with_names_ = false;
 
   std::atomic<int> proteins_ = 0;

@@ -11,14 +11,12 @@ namespace bilayer {
 namespace {
 
 template <class Result>
-Result Start(const std::string& tag, const Record& record) {
-  Result result;
+void Start(const std::string& tag, const Record& record, Result& result) {
   result.set_tag(tag);
   // Protobuf refuses a whole message for one string that is not UTF-8.
   result.set_id(utf8_range::IsStructurallyValid(record.id) ? record.id
                                                            : absl::CHexEscape(record.id));
   DescribeRecord(record, result);
-  return result;
 }
 
 }  // namespace
@@ -38,8 +36,9 @@ Record FromMessage(const v1::Protein& message) {
     record.status = sequence.Append(message.residues());
     if (record.status.ok()) record.protein = std::move(sequence).Finish();
   } else {
+    const auto* const scores = reinterpret_cast<const int8_t*>(message.scores().data());
     record.protein = {.residues = absl::AsciiStrToUpper(message.residues()),
-                      .scores = {message.scores().begin(), message.scores().end()}};
+                      .scores = {scores, scores + message.scores().size()}};
   }
   record.status.Update(CheckProtein(record.protein));
   return record;
@@ -60,10 +59,10 @@ v1::ModelInfo ToMessage(const ModelInfo& info) {
   return message;
 }
 
-v1::Result StartResult(const std::string& tag, const Record& record, const ModelInfo& info) {
-  auto result = Start<v1::Result>(tag, record);
+void StartResult(const std::string& tag, const Record& record, const ModelInfo& info,
+                 v1::Result& result) {
+  Start(tag, record, result);
   result.set_model_id(info.id);
-  return result;
 }
 
 void AddPrediction(const Prediction& prediction, const ModelInfo& info, v1::Result& result) {
@@ -89,13 +88,12 @@ void AddPrediction(const Prediction& prediction, const ModelInfo& info, v1::Resu
   }
 }
 
-v1::FeatureResult ExtractFeatures(const std::string& tag, const Record& record) {
-  auto result = Start<v1::FeatureResult>(tag, record);
-  if (!record.status.ok()) return result;
+void ExtractFeatures(const std::string& tag, const Record& record, v1::FeatureResult& result) {
+  Start(tag, record, result);
+  if (!record.status.ok()) return;
   const absl::StatusOr<Features> values = DescribeProtein(record.protein);
   SetStatus(values.status(), result);
   if (values.ok()) result.mutable_values()->Add(values->begin(), values->end());
-  return result;
 }
 
 void AddFeatureNames(v1::ExtractFeaturesResponse& response) {

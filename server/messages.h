@@ -14,11 +14,12 @@ PredictOptions FromMessage(const v1::PredictOptions& message);
 Record FromMessage(const v1::Protein& message);
 v1::ModelInfo ToMessage(const ModelInfo& info);
 
-// A result with everything but the prediction.
-v1::Result StartResult(const std::string& tag, const Record& record, const ModelInfo& info);
+// Sets everything but the prediction.
+void StartResult(const std::string& tag, const Record& record, const ModelInfo& info,
+                 v1::Result& result);
 void AddPrediction(const Prediction& prediction, const ModelInfo& info, v1::Result& result);
 
-v1::FeatureResult ExtractFeatures(const std::string& tag, const Record& record);
+void ExtractFeatures(const std::string& tag, const Record& record, v1::FeatureResult& result);
 void AddFeatureNames(v1::ExtractFeaturesResponse& response);
 
 }  // namespace bilayer

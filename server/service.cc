@@ -34,21 +34,20 @@ class UnaryCall : public grpc::ServerUnaryReactor, protected Call {
 };
 
 // One whose request is a job for the engine.
-template <class Request, class Response>
+template <class Request>
 class JobCall final : public UnaryCall {
  public:
   JobCall(Engine& engine, grpc::CallbackServerContext& context, Method method,
           const grpc::ByteBuffer& in, grpc::ByteBuffer& out)
       : UnaryCall(engine, context, method) {
     const auto done = [this, &out](const absl::Status& status) {
-      CountProteins(response_.results_size());
-      out = Encode(std::exchange(response_, {}));
+      CountProteins(job_->results());
+      out.Swap(&job_->response());
       End(status);
     };
     // gRPC keeps the bytes until the call ends, so emptying them halves what a waiting call holds.
     absl::Status status = Decode(const_cast<grpc::ByteBuffer&>(in), request_);
-    Job& job = job_.emplace(request_, response_,
-                            JobOwner{method, [this] { return cancelled_.load(); }, done});
+    Job& job = job_.emplace(request_, JobOwner{method, [this] { return cancelled_.load(); }, done});
     if (status.ok()) status = engine.Admit(job);
     status.ok() ? engine.Submit(job, flow_) : End(status);
   }
@@ -58,7 +57,6 @@ class JobCall final : public UnaryCall {
  private:
   std::atomic<bool> cancelled_ = false;
   Request request_;
-  Response response_;
   Batcher::Flow flow_;
   std::optional<Job> job_;
 };
@@ -74,8 +72,7 @@ class ClassifierService final
 
   grpc::ServerUnaryReactor* Predict(grpc::CallbackServerContext* context,
                                     const grpc::ByteBuffer* in, grpc::ByteBuffer* out) override {
-    return new JobCall<v1::PredictRequest, v1::PredictResponse>(engine_, *context, Method::kPredict,
-                                                                *in, *out);
+    return new JobCall<v1::PredictRequest>(engine_, *context, Method::kPredict, *in, *out);
   }
 
   ByteStreamReactor* PredictStream(grpc::CallbackServerContext* context) override {
@@ -85,8 +82,8 @@ class ClassifierService final
   grpc::ServerUnaryReactor* ExtractFeatures(grpc::CallbackServerContext* context,
                                             const grpc::ByteBuffer* in,
                                             grpc::ByteBuffer* out) override {
-    return new JobCall<v1::ExtractFeaturesRequest, v1::ExtractFeaturesResponse>(
-        engine_, *context, Method::kExtractFeatures, *in, *out);
+    return new JobCall<v1::ExtractFeaturesRequest>(engine_, *context, Method::kExtractFeatures, *in,
+                                                   *out);
   }
 
   grpc::ServerUnaryReactor* GetModelInfo(grpc::CallbackServerContext* context,

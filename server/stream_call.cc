@@ -52,7 +52,7 @@ class StreamCall final : public ByteStreamReactor, private Call {
   void OnWriteDone(bool ok) override {
     Update([&] {
       writing_ = false;
-      if (ok) CountProteins(exchanges_.front()->response.results_size());
+      if (ok) CountProteins(exchanges_.front()->job.results());
       if (!ok) Abandon(absl::CancelledError());
       PopExchange();
     });
@@ -81,17 +81,15 @@ class StreamCall final : public ByteStreamReactor, private Call {
     Exchange(StreamCall& call, v1::PredictRequest incoming)
         : request(std::move(incoming)),
           bytes(request.ByteSizeLong()),
-          job(request, response,
-              {.method = Method::kPredictStream,
-               .abandoned = [&call] { return call.abandoned_.load(); },
-               .done =
-                   [this, &call](const absl::Status& status) {
-                     call.Update([&] { outcome = status; });
-                   }}) {}
+          job(request, {.method = Method::kPredictStream,
+                        .abandoned = [&call] { return call.abandoned_.load(); },
+                        .done =
+                            [this, &call](const absl::Status& status) {
+                              call.Update([&] { outcome = status; });
+                            }}) {}
 
     const v1::PredictRequest request;
     const size_t bytes;
-    v1::PredictResponse response;
     Job job;
     std::optional<absl::Status> outcome;  // Set once the batcher has let go of the job.
   };
@@ -127,16 +125,13 @@ class StreamCall final : public ByteStreamReactor, private Call {
 
   std::function<void()> NextStep() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     while (!writing_ && !exchanges_.empty()) {
-      const Exchange& first = *exchanges_.front();
+      Exchange& first = *exchanges_.front();
       if (!first.outcome) break;
       if (!first.outcome->ok()) Abandon(*first.outcome);
       if (!abandoned_) {
         writing_ = true;
         SetWaitingForClient(true);
-        return [this, &first] {
-          outgoing_ = Encode(first.response);
-          StartWrite(&outgoing_);
-        };
+        return [this, &first] { StartWrite(&first.job.response()); };
       }
       PopExchange();
     }
@@ -163,7 +158,6 @@ class StreamCall final : public ByteStreamReactor, private Call {
   const absl::StatusOr<std::unique_ptr<Admission::Ticket>> slot_;
   Batcher::Flow flow_;
   grpc::ByteBuffer incoming_;
-  grpc::ByteBuffer outgoing_;
   std::atomic<bool> abandoned_ = false;
 
   absl::Mutex mutex_;

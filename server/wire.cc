@@ -2,7 +2,9 @@
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
+#include <grpcpp/support/proto_buffer_reader.h>
 
+#include "absl/cleanup/cleanup.h"
 #include "proto/api.h"
 
 namespace bilayer {
@@ -14,16 +16,17 @@ absl::Status TooManyProteins() {
 
 absl::Status Decode(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
   constexpr int kMostFields = 2 * kMaxProteinsPerRequest;
-  grpc::Slice slice;
-  const bool read = bytes.TrySingleSlice(&slice).ok() || bytes.DumpToSingleSlice(&slice).ok();
-  bytes.Clear();
-  const int size = static_cast<int>(slice.size());
-  google::protobuf::io::CodedInputStream scan(slice.begin(), size);
-  for (int fields = 0; const uint32_t tag = scan.ReadTag(); ++fields) {
-    if (fields == kMostFields) return TooManyProteins();
-    if (!google::protobuf::internal::WireFormatLite::SkipField(&scan, tag)) break;
+  const absl::Cleanup empty = [&] { bytes.Clear(); };
+  {
+    grpc::ProtoBufferReader reader(&bytes);
+    google::protobuf::io::CodedInputStream scan(&reader);
+    for (int fields = 0; const uint32_t tag = scan.ReadTag(); ++fields) {
+      if (fields == kMostFields) return TooManyProteins();
+      if (!google::protobuf::internal::WireFormatLite::SkipField(&scan, tag)) break;
+    }
   }
-  if (read && request.ParseFromArray(slice.begin(), size)) return absl::OkStatus();
+  grpc::ProtoBufferReader reader(&bytes);
+  if (reader.status().ok() && request.ParseFromZeroCopyStream(&reader)) return absl::OkStatus();
   return absl::InvalidArgumentError("the request does not parse: is a tag or name not UTF-8?");
 }
 

@@ -88,6 +88,26 @@ void ExpectEachOnceInOrder(const std::vector<v1::Result>& results, int count, in
   }
 }
 
+TEST(Client, PausesAfterEachRunOfResultsAndStopsIfThatFails) {
+  const FakeServer server([](auto&, auto&) { return grpc::Status::OK; });
+  int emitted = 0, pauses = 0;
+  const absl::Status status =
+      Client::Connect({.address = server.address()})
+          .value()
+          ->PredictAll(
+              {}, [] { return std::optional(Record{.protein = {.residues = Residues(0)}}); },
+              [&](const v1::Result&) {
+                ++emitted;
+                return absl::OkStatus();
+              },
+              [&] {
+                EXPECT_GT(std::exchange(emitted, 0), 1);
+                return ++pauses < 3 ? absl::OkStatus() : absl::DataLossError("");
+              });
+  EXPECT_TRUE(absl::IsDataLoss(status)) << status;
+  EXPECT_EQ(emitted, 0);
+}
+
 TEST(Client, ResendsWhatABrokenStreamLeftUnanswered) {
   std::atomic<int> requests = 0;
   const FakeServer server([&](auto&, auto&) {

@@ -43,7 +43,7 @@ ExitStatus RunBench(const CommandOptions& options) {
       GenerateLoad(session->options, requests, options.rate, absl::Seconds(options.seconds));
   if (!latencies.ok()) return NothingRan(latencies.status());
 
-  const OutputFile out;
+  OutputFile out;
   TableWriter table(out, options.format,
                     {"code", "calls", "proteins", "p50_ms", "p90_ms", "p99_ms", "max_ms"});
   for (const auto& [code, seconds] : *latencies) {

@@ -4,6 +4,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/progress.h"
 #include "core/features/descriptors.h"
+#include "core/io/machine.h"
 
 namespace bilayer {
 namespace {
@@ -36,7 +37,7 @@ ExitStatus RunFeatures(const CommandOptions& options) {
   std::vector<std::string> columns = FeatureNames();
   columns.insert(columns.begin(), "id");
   TableWriter table(*outputs->results, options.format, columns);
-  Input input(*std::move(files));
+  Input input(*std::move(files), AvailableCpus() - 1);
   Tally tally;
   const absl::Status status = DescribeAll(input, table, tally);
   return EndRun(status, tally, options.strict, input, *outputs->results);

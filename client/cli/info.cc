@@ -10,7 +10,7 @@ ExitStatus RunInfo(const CommandOptions& options) {
   const absl::StatusOr<Session> session = OpenSession(options);
   if (!session.ok()) return NothingRan(session.status());
   const v1::ModelInfo& model = session->client->model();
-  const OutputFile out;
+  OutputFile out;
   TableWriter table(out, options.format, {"property", "value"});
   absl::Status status;
   const auto add = [&](std::string_view name, std::string_view value) {

@@ -10,6 +10,12 @@
 
 namespace bilayer {
 
+NextRecord ReadRecords(std::vector<std::string> files, int spare_cpus) {
+  return [reader = std::make_unique<ReadAhead>(std::move(files), spare_cpus)] {
+    return reader->Next();
+  };
+}
+
 absl::StatusOr<std::vector<std::string>> FindInputs(const std::vector<std::string>& paths) {
   std::vector<std::string> files = ListFiles(paths);
   const auto exists = [](const std::string& file) {
@@ -20,12 +26,8 @@ absl::StatusOr<std::vector<std::string>> FindInputs(const std::vector<std::strin
   return absl::NotFoundError(absl::StrCat("found no file to read at ", absl::StrJoin(paths, ", ")));
 }
 
-NextRecord ReadRecords(std::vector<std::string> files) {
-  return [reader = std::make_unique<ReadAhead>(std::move(files))] { return reader->Next(); };
-}
-
-Input::Input(std::vector<std::string> files)
-    : files_(std::move(files)), next_(ReadRecords(files_)) {}
+Input::Input(std::vector<std::string> files, int spare_cpus)
+    : files_(std::move(files)), next_(ReadRecords(files_, spare_cpus)) {}
 
 Input::Input(std::vector<Record> records)
     : in_memory_(std::ssize(records)),

@@ -15,13 +15,14 @@ namespace bilayer {
 // The files that `paths` stand for. Fails if not one of them exists.
 absl::StatusOr<std::vector<std::string>> FindInputs(const std::vector<std::string>& paths);
 
-// The records of `files`, in order. No file is opened before the first call.
-NextRecord ReadRecords(std::vector<std::string> files);
+// The records of `files`, in order, parsed ahead on `spare_cpus`. No file is opened before the
+// first call.
+NextRecord ReadRecords(std::vector<std::string> files, int spare_cpus = 0);
 
 // A run's records, and ways to count them.
 class Input {
  public:
-  explicit Input(std::vector<std::string> files);
+  Input(std::vector<std::string> files, int spare_cpus);
   explicit Input(std::vector<Record> records);
 
   const std::vector<std::string>& files() const { return files_; }

@@ -23,7 +23,7 @@ ExitStatus EndRun(absl::Status status, const Tally& tally, bool strict, Input& i
   const RecordCount count = input.CountRest();
   const std::string_view at_least = count.Complete(kPatience) ? "" : "at least ";
   const int64_t total = count.so_far();
-  const int64_t delivered = results.withheld() ? 0 : tally.total().load();
+  const int64_t delivered = results.withheld() ? 0 : tally.total() - results.lost_rows();
   Tell(absl::StrCat("the run ended early, and ", at_least, total - delivered, " of ", total,
                     " proteins went unanswered: ", status.message()));
   if (results.withheld()) Tell(absl::StrCat("nothing was written to ", results.name()));

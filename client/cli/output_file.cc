@@ -2,7 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <climits>
 #include <filesystem>
+#include <utility>
 
 #include "absl/status/status_macros.h"
 #include "client/cli/terminal.h"
@@ -39,12 +43,42 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Open(const std::string& 
   return file;
 }
 
-absl::Status OutputFile::Write(std::string_view bytes) const {
+absl::Status OutputFile::Deliver(std::string_view& bytes) const {
+  if (bytes.empty()) return absl::OkStatus();
+  if (withheld()) {
+    bytes.remove_prefix(std::fwrite(bytes.data(), 1, bytes.size(), stream_));
+    return bytes.empty() ? absl::OkStatus() : CannotWrite(name_);
+  }
   const auto hidden = on_terminal_ ? HideStatusLine() : std::unique_lock<std::recursive_mutex>();
-  // Flushing makes a row that is counted a row that was delivered.
-  const bool ok = std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size() &&
-                  (withheld() || std::fflush(stream_) == 0);
-  return ok ? absl::OkStatus() : CannotWrite(name_);
+  while (!bytes.empty()) {
+    const ssize_t written = write(fileno(stream_), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return CannotWrite(name_);
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status OutputFile::Write(std::string_view bytes) {
+  ABSL_RETURN_IF_ERROR(Flush());
+  return Deliver(bytes);
+}
+
+absl::Status OutputFile::Hold(std::string_view row) {
+  // A pipe takes this much whole or not at all, so no signal or other writer splits a row.
+  if (held_.size() + row.size() > PIPE_BUF) {
+    ABSL_RETURN_IF_ERROR(Flush());
+  }
+  held_ += row;
+  ++held_rows_;
+  return absl::OkStatus();
+}
+
+absl::Status OutputFile::Flush() {
+  std::string_view rest = held_;
+  absl::Status status = Deliver(rest);
+  lost_rows_ += std::min<int64_t>(std::exchange(held_rows_, 0), std::ranges::count(rest, '\n'));
+  held_.clear();
+  return status;
 }
 
 absl::Status OutputFile::Commit() { return withheld() ? atomic_->Commit() : absl::OkStatus(); }

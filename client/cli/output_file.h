@@ -15,7 +15,7 @@
 namespace bilayer {
 
 // A regular file gets its name only on Commit(), and a signal or an error leaves no trace of it.
-// Anything else, such as standard output, a pipe or a device, gets each write at once.
+// Anything else, such as standard output, a pipe or a device, gets each Write() at once.
 class OutputFile {
  public:
   OutputFile();  // Standard output.
@@ -26,7 +26,13 @@ class OutputFile {
   // Whether all that is written is lost without Commit().
   bool withheld() const { return atomic_ != nullptr; }
 
-  absl::Status Write(std::string_view bytes) const;
+  // How many of the rows that Hold() took could not then be written whole.
+  int64_t lost_rows() const { return lost_rows_; }
+
+  absl::Status Write(std::string_view bytes);
+  // Takes a row, and may put off writing it until Flush() or Write().
+  absl::Status Hold(std::string_view row);
+  absl::Status Flush();
   absl::Status Commit();
 
  private:
@@ -34,6 +40,11 @@ class OutputFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
+  // Leaves in `bytes` what it could not write.
+  absl::Status Deliver(std::string_view& bytes) const;
+
+  std::string held_;
+  int64_t held_rows_ = 0, lost_rows_ = 0;
   std::string name_ = "standard output";
   std::FILE* stream_ = stdout;
   bool on_terminal_;

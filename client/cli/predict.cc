@@ -4,6 +4,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/prediction_run.h"
 #include "client/cli/result_names.h"
+#include "core/io/machine.h"
 
 namespace bilayer {
 namespace {
@@ -32,7 +33,7 @@ absl::Status WriteRow(const v1::Result& result, int classes, TableWriter& table)
   table.Text(result.status() == v1::STATUS_ERROR
                  ? absl::StrCat(result.tag(), ": ", result.message())
                  : result.message());
-  return table.Text(result.tag()).Text(result.model_id()).EndRow();
+  return table.Text(result.tag()).Text(result.model_id()).HoldRow();
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ ExitStatus RunPredict(const CommandOptions& options) {
   PredictionRun& run = **opened;
 
   TableWriter table(run.results(), options.format, Columns(run.model()));
-  Input input(*std::move(files));
+  // One core sends, and half the rest are left for a private server.
+  Input input(*std::move(files), (AvailableCpus() - 1) / 2);
   const absl::Status status = run.Classify(input, [&](const v1::Result& result) {
     return WriteRow(result, run.model().classes_size(), table);
   });

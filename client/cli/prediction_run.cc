@@ -45,9 +45,10 @@ absl::Status PredictionRun::Classify(Input& input, ResultSink emit,
     unanswered.pop_front();
     return report_->Add(result, residues, labels.empty() ? "" : labels[index]);
   };
+  const auto flush = [&] { return results().Flush(); };
   Client& client = *session_.client;
   if (profiles_ == nullptr)
-    return client.PredictAll(predict, [&] { return send(input.Next()); }, receive);
+    return client.PredictAll(predict, [&] { return send(input.Next()); }, receive, flush);
 
   // PredictAll() reads hundreds of records before it emits one, and a search may take minutes. So
   // each call ends once the next profile keeps it waiting.
@@ -58,12 +59,13 @@ absl::Status PredictionRun::Classify(Input& input, ResultSink emit,
     const auto next = [&] {
       return queue.WaitForNext(deadline) ? send(queue.Take()) : std::nullopt;
     };
-    ABSL_RETURN_IF_ERROR(client.PredictAll(predict, next, receive));
+    ABSL_RETURN_IF_ERROR(client.PredictAll(predict, next, receive, flush));
   }
   return absl::OkStatus();
 }
 
 ExitStatus PredictionRun::End(const absl::Status& status, Input& input, const Json* scores) {
+  results().Flush().IgnoreError();  // Rows are left only if the run has already failed.
   const ExitStatus exit = EndRun(status, tally_, options_.strict, input, *outputs_.results);
   if (exit > ExitStatus::kSomeErrors || (!report_ && outputs_.manifest == nullptr)) return exit;
   const Json manifest =

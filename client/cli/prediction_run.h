@@ -24,7 +24,7 @@ class PredictionRun {
                                                              Tally& tally);
 
   const v1::ModelInfo& model() const { return session_.client->model(); }
-  const OutputFile& results() const { return *outputs_.results; }
+  OutputFile& results() const { return *outputs_.results; }
 
   // Gives `emit` each record's result, in order, and then counts it. `labels`, if any, has one for
   // each record.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/io/machine.h"
-
 namespace bilayer {
 namespace {
 
@@ -15,16 +13,13 @@ constexpr int kMostThreads = 8;
 
 }  // namespace
 
-// Half the cores are left for sending, and for a private server. The first chunk is read as it is
-// needed, so that the first row does not wait for it.
-ReadAhead::ReadAhead(std::vector<std::string> files)
-    : files_(std::move(files)),
-      threads_(std::min(AvailableCpus() / 2, kMostThreads)),
-      current_(Assign()) {}
+// The first chunk is read as it is needed, so that the first row does not wait for it.
+ReadAhead::ReadAhead(std::vector<std::string> files, int spare_cpus)
+    : files_(std::move(files)), threads_(std::min(spare_cpus, kMostThreads)), current_(Assign()) {}
 
 ReadAhead::Chunk ReadAhead::Assign() {
   const size_t first = unassigned_;
-  unassigned_ = std::min(first + kChunkFiles, files_.size());
+  unassigned_ = threads_ == 0 ? files_.size() : std::min(first + kChunkFiles, files_.size());
   return {.next = first, .end = unassigned_};
 }
 

@@ -16,7 +16,8 @@ namespace bilayer {
 // of a file is read ahead, and never from a pipe. Not thread-safe.
 class ReadAhead {
  public:
-  explicit ReadAhead(std::vector<std::string> files);
+  // With no `spare_cpus`, it reads each file only when asked.
+  ReadAhead(std::vector<std::string> files, int spare_cpus);
 
   std::optional<Record> Next();
 

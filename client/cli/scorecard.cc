@@ -90,7 +90,7 @@ Json Scorecard::ToJson(int not_scored) const {
   return scores;
 }
 
-absl::Status Scorecard::Write(const OutputFile& out, Format format, int not_scored) const {
+absl::Status Scorecard::Write(OutputFile& out, Format format, int not_scored) const {
   const std::vector<const Score*> scores = Used();
   absl::Status status;
   const auto next_table = [&](const std::vector<std::string>& columns) {

@@ -24,7 +24,7 @@ class Scorecard {
   bool empty() const;
 
   // Writes the summary, each class's metrics and the confusion matrices.
-  absl::Status Write(const OutputFile& out, Format format, int not_scored) const;
+  absl::Status Write(OutputFile& out, Format format, int not_scored) const;
   // Each score's summary, confusion matrix and calibration, for the report.
   Json ToJson(int not_scored) const;
 

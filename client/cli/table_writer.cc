@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/ascii.h"
@@ -44,8 +45,7 @@ std::string_view Print(std::array<char, 64>& buffer, Arguments... arguments) {
 
 }  // namespace
 
-TableWriter::TableWriter(const OutputFile& out, Format format,
-                         const std::vector<std::string>& columns)
+TableWriter::TableWriter(OutputFile& out, Format format, const std::vector<std::string>& columns)
     : out_(out), format_(format) {
   for (const std::string& column : columns) {
     if (format == Format::kJsonl) {
@@ -79,7 +79,14 @@ TableWriter& TableWriter::Text(std::string_view text) {
 TableWriter& TableWriter::Integer(int64_t value) { return Raw(absl::StrCat(value)); }
 
 TableWriter& TableWriter::Fixed(double value) {
-  std::array<char, 64> buffer;
+  std::array<char, 64> buffer{};
+  // Most are probabilities, whose digits come several times faster from a whole number.
+  if (value > 0 && value < 1 && value == static_cast<float>(value)) {
+    const std::string_view digits = Print(buffer, std::lrint(value * 1e6) + 10'000'000);
+    buffer[0] = buffer[1];
+    buffer[1] = '.';
+    return Raw(digits);
+  }
   return Raw(Print(buffer, value, std::chars_format::fixed, 6));
 }
 
@@ -90,9 +97,13 @@ TableWriter& TableWriter::Exact(float value) {
 
 TableWriter& TableWriter::Empty() { return Raw(format_ == Format::kJsonl ? "null" : ""); }
 
-absl::Status TableWriter::EndRow() {
+absl::Status TableWriter::EndRow() { return End(&OutputFile::Write); }
+
+absl::Status TableWriter::HoldRow() { return End(&OutputFile::Hold); }
+
+absl::Status TableWriter::End(absl::Status (OutputFile::*write)(std::string_view)) {
   pending_ += format_ == Format::kJsonl ? "}\n" : "\n";
-  absl::Status status = out_.Write(pending_);
+  absl::Status status = (out_.*write)(pending_);
   pending_.clear();
   column_ = 0;
   return status;

@@ -25,7 +25,7 @@ inline constexpr auto kFormatNames = std::to_array<std::string_view>({"tsv", "cs
 //   ABSL_RETURN_IF_ERROR(table.Text("P1").Integer(120).EndRow());
 class TableWriter {
  public:
-  TableWriter(const OutputFile& out, Format format, const std::vector<std::string>& columns);
+  TableWriter(OutputFile& out, Format format, const std::vector<std::string>& columns);
 
   TableWriter& Text(std::string_view text);
   TableWriter& Integer(int64_t value);
@@ -35,11 +35,14 @@ class TableWriter {
 
   // Writes the row. The header goes out with the first.
   absl::Status EndRow();
+  // The same, but the row may wait for OutputFile::Flush().
+  absl::Status HoldRow();
 
  private:
   TableWriter& Raw(std::string_view cell);
+  absl::Status End(absl::Status (OutputFile::*write)(std::string_view));
 
-  const OutputFile& out_;
+  OutputFile& out_;
   Format format_;
   std::vector<std::string> keys_;  // For JSON: each column's name, quoted.
   size_t column_ = 0;

@@ -85,6 +85,31 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, predict, copies):
     assert f"{5 * copies} of {5 * copies} proteins went unanswered: cannot write" in result.stderr
 
 
+@pytest.mark.parametrize("room", [50, 700, 9000])
+def test_a_full_disk_under_standard_output_counts_the_rows_that_are_not_whole(
+    tmp_path, predict, room
+):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    with (tmp_path / "out").open("w") as out:
+        result = predict(*PROFILES * 30, stdout=out, preexec_fn=little_room)
+    whole = max((tmp_path / "out").read_text().count("\n") - 1, 0)
+    assert result.returncode == 3
+    assert f"and {150 - whole} of 150 proteins went unanswered: cannot write" in result.stderr
+
+
+def test_files_that_are_read_ahead_keep_their_order(tmp_path):
+    text = "".join(AQUAPORIN.read_text().splitlines(keepends=True)[:30])
+    expected = []
+    for i in range(300):
+        copies = {100: 0, 130: 3}.get(i, 1)
+        (tmp_path / f"p{i:03}").write_text(text * copies)
+        expected += [f"p{i:03}#{n + 1}" for n in range(copies)] if copies > 1 else [f"p{i:03}"]
+    lines = bilayer("features", tmp_path).stdout.splitlines()[1:]
+    assert [line.partition("\t")[0] for line in lines] == expected
+
+
 @pytest.mark.parametrize("option", ["--report", "--manifest"])
 def test_an_extra_that_cannot_be_written_fails_the_run(predict, option):
     result = predict(AQUAPORIN, option, "/dev/full")
