@@ -43,6 +43,11 @@ endfunction()
 function(bilayer_program name)
   cmake_parse_arguments(arg USES_TORCH "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
+  # A protein in flight is dozens of small objects, which one thread makes and another frees. A
+  # sanitizer brings its own allocator.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_link_libraries(${name} PRIVATE ${TCMALLOC_LIBRARY})
+  endif()
   # PyTorch's wheel exports a broken copy of std::filesystem, so the real one must be found first.
   target_link_libraries(${name} PRIVATE $<$<PLATFORM_ID:Linux>:stdc++> ${arg_LIBRARIES})
   # Every library that is loaded adds to the start-up time.

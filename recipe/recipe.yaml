@@ -25,6 +25,7 @@ requirements:
   # The versions in pixi.toml. Each library adds what it needs at run time.
   host:
     - cli11 2.7.2.*
+    - gperftools 2.18.1.*
     - libabseil 20260526.0.*
     - libgrpc 1.83.1.*
     - libhwy 1.4.0.*
@@ -36,6 +37,7 @@ requirements:
     - xxhash 0.8.3.*
     - zlib 1.3.2.*
   run:
+    - gperftools
     - libtorch * cpu_*
 
 tests:

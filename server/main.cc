@@ -92,7 +92,6 @@ absl::Status Serve(Flags flags, const sigset_t& stop_signals, Log& log) {
   const absl::Cleanup remove_folder = [&] { rmdir(socket.folder.c_str()); };
   // Workers run side by side, each on its own batch, which beats splitting small operations.
   SetTorchThreads(1);
-  KeepFreedMemory(16 << 20);
   ABSL_ASSIGN_OR_RETURN(const auto model, Model::Load(flags.model, flags.device));
   ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(*model, flags.server, log));
   if (flags.is_private) {

@@ -187,7 +187,6 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  KeepFreedMemory(1 << 30);
   const absl::Status status = fit_command.parsed() ? RunFit(fit_command, fit) : Sweep(sweep, Tell);
   if (status.ok()) return 0;
   std::cerr << "bilayer-train: " << status.message() << '\n';

@@ -3,9 +3,7 @@
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #else
-#include <malloc.h>
 #include <sched.h>
-#include <sys/resource.h>
 #endif
 
 #include <algorithm>
@@ -31,8 +29,6 @@ int AvailableCpus(const std::filesystem::path& /*cgroups*/) {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
-void KeepFreedMemory(int /*bytes*/) {}
-
 #else
 
 std::filesystem::path ProgramFolder() {
@@ -53,14 +49,6 @@ int AvailableCpus(const std::filesystem::path& cgroups) {
   }
   if (quota > 0 && period > 0) cpus = std::min(cpus, (quota + period - 1) / period);
   return static_cast<int>(cpus);
-}
-
-void KeepFreedMemory(int bytes) {
-  mallopt(M_MMAP_THRESHOLD, std::min(bytes / 4, 32 << 20));
-  mallopt(M_TRIM_THRESHOLD, bytes);
-  // Each thread's arena reserves 64 MiB of addresses, which a cluster's `ulimit -v` counts.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < (rlim_t{8} << 30))
-    mallopt(M_ARENA_MAX, 1);
 }
 
 #endif

@@ -13,9 +13,4 @@ std::filesystem::path ProgramFolder();
 // quota, rounded up, if that is fewer. `cgroups` is where control groups are mounted.
 int AvailableCpus(const std::filesystem::path& cgroups = "/sys/fs/cgroup");
 
-// Makes the allocator keep up to `bytes` of freed memory for reuse. By default it gives large
-// blocks back to the kernel, and a network then pays page faults for its activations in every
-// batch.
-void KeepFreedMemory(int bytes);
-
 }  // namespace bilayer
