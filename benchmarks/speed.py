@@ -143,9 +143,14 @@ class Comparison:
         self.race(work, goal, {**sides}, rounds)
 
     def drhgnn(self) -> None:
+        """The peer is already running, and the shorter job shows what starting `bilayer` costs."""
+        member = ("--member", "drhgnn")
+        if not self.options.quick:
+            folders = [str(self.data / "pssm-full")] * 64
+            work = f"{len(folders) * len(self.files):,} PSSM files, `--member drhgnn`"
+            self.warm(work, "7x", folders, 5, *member)
         paths = self.copies(8)
-        work = f"{len(paths):,} PSSM files, `--member drhgnn`"
-        self.warm(work, "7x", paths, 5, "--member", "drhgnn")
+        self.warm(f"{len(paths):,} PSSM files, `--member drhgnn`", "", paths, 5, *member)
 
     def default(self) -> None:
         paths = self.copies(4)
@@ -214,7 +219,8 @@ class Comparison:
         report(f"Training DRHGNN, an epoch of {epochs}", "1.5x", self.in_turn(sides, 3))
 
     def stages(self) -> None:
-        table = subprocess.check_output([BIN / "time_stages", "each", *self.files], text=True)
+        command = [BIN / "time_stages", "each", self.data / "dataset1/train.tsv"]
+        table = subprocess.check_output([*command, *self.files], text=True)
         self.notes.append(f"Bilayer's stages, in batches of 32:\n\n{table}")
 
 
