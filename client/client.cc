@@ -21,9 +21,11 @@ absl::StatusOr<Response> Call(Connection& connection,
     grpc::ClientContext context;
     context.set_deadline(absl::ToChronoTime(absl::Now() + connection.options().timeout));
     Response response;
-    const absl::Status status =
-        FromGrpc((*connection.stub().*method)(&context, request, &response));
+    absl::Status status = FromGrpc((*connection.stub().*method)(&context, request, &response));
     if (status.ok()) return response;
+    // gRPC drops calls while its buffers are full.
+    if (absl::IsResourceExhausted(status) && request.ByteSizeLong() <= kMaxMessageBytes)
+      status = absl::UnavailableError(status.message());
     ABSL_RETURN_IF_ERROR(connection.BackOff(status, failures, max_attempts));
   }
 }

@@ -9,7 +9,7 @@
 namespace bilayer {
 namespace {
 
-constexpr size_t kWindow = 20;  // Batches in flight. Inside what a server reads ahead.
+constexpr size_t kWindow = 13;  // Batches in flight. Well inside what a server reads ahead.
 // Larger ones cost less, but a server must have room for one from each of its streams.
 constexpr int kBatchResidues = 22'000;
 constexpr size_t kBatchRecords = 128;
@@ -115,9 +115,11 @@ class Run {
     const bool lost = absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
                       absl::IsInternal(status) || absl::IsUnknown(status) ||
                       absl::IsCancelled(status);
+    // No batch is too large, so this is gRPC dropping calls while its buffers are full.
+    const bool crowded = absl::IsResourceExhausted(status);
     ABSL_RETURN_IF_ERROR(
-        connection_.BackOff(lost ? absl::UnavailableError(status.message()) : status, ++failures_,
-                            connection_.options().max_attempts));
+        connection_.BackOff(lost || crowded ? absl::UnavailableError(status.message()) : status,
+                            ++failures_, connection_.options().max_attempts));
     if (!lost || !accepted || in_flight_ == 0) return absl::OkStatus();
     for (size_t i = 0; i < in_flight_; ++i) ++unanswered_[i].strikes;
     const Batch& first = unanswered_.front();

@@ -145,6 +145,17 @@ TEST(Client, BeingShedCostsNoProtein) {
   ExpectEachOnceInOrder(results, 1);
 }
 
+TEST(Client, WaitsWhileGrpcsBuffersAreFull) {
+  std::atomic<int> requests = 0;
+  const FakeServer server([&](auto&, auto&) {
+    return ++requests > 4 ? grpc::Status::OK
+                          : grpc::Status(grpc::StatusCode::RESOURCE_EXHAUSTED, "");
+  });
+  std::vector<v1::Result> results;
+  ASSERT_THAT(PredictMany({.address = server.address()}, 1, results), IsOk());
+  ExpectEachOnceInOrder(results, 1);
+}
+
 grpc::Status HoldsAnotherModel(const v1::PredictRequest& request, grpc::ServerContext&) {
   EXPECT_EQ(request.model_id(), "fake");
   return {grpc::StatusCode::FAILED_PRECONDITION, "another model"};

@@ -79,7 +79,9 @@ class Connection:
         if code == grpc.StatusCode.INVALID_ARGUMENT:
             raise RefusedError(details)
         other_model = code == grpc.StatusCode.FAILED_PRECONDITION
-        if failures >= self._max_attempts or not (other_model or code == code.UNAVAILABLE):
+        # No request is too large, so the second is gRPC dropping calls while its buffers are full.
+        busy = code in (code.UNAVAILABLE, code.RESOURCE_EXHAUSTED)
+        if failures >= self._max_attempts or not (other_model or busy):
             cause = "the model changed during the run at" if other_model else "no answer from"
             raise Error(f"{cause} {self._address}: {details}")
         # Where one address hides several replicas, only a new connection can reach another.
