@@ -17,13 +17,14 @@ ExitStatus EndRun(absl::Status status, const Tally& tally, bool strict, Input& i
     return tally.errors() > 0 || (strict && tally.skipped() > 0) ? ExitStatus::kSomeErrors
                                                                  : ExitStatus::kOk;
   }
-  if (tally.total() == 0 && absl::IsInvalidArgument(status)) return NothingRan(status);
+  const int64_t written = tally.total() - results.lost_rows();
+  if (written == 0 && absl::IsInvalidArgument(status)) return NothingRan(status);
 
   constexpr absl::Duration kPatience = absl::Seconds(2);  // The input may have no end.
   const RecordCount count = input.CountRest();
   const std::string_view at_least = count.Complete(kPatience) ? "" : "at least ";
   const int64_t total = count.so_far();
-  const int64_t delivered = results.withheld() ? 0 : tally.total() - results.lost_rows();
+  const int64_t delivered = results.withheld() ? 0 : written;
   Tell(absl::StrCat("the run ended early, and ", at_least, total - delivered, " of ", total,
                     " proteins went unanswered: ", status.message()));
   if (results.withheld()) Tell(absl::StrCat("nothing was written to ", results.name()));

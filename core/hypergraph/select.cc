@@ -44,7 +44,8 @@ int32_t BoundKernel(std::span<const int32_t> distances, int k) {
 
 size_t WithinKernel(std::span<const int32_t> distances, int32_t bound, const int32_t* radii,
                     int32_t* indices) {
-  const auto beyond = hn::Set(kTag, bound + 1), step = hn::Set(kTag, hn::Lanes(kTag));
+  const auto beyond = hn::Set(kTag, bound + 1),
+             step = hn::Set(kTag, static_cast<int32_t>(hn::Lanes(kTag)));
   auto index = hn::Iota(kTag, 0);
   size_t count = 0;
   for (size_t i = 0; i < distances.size(); i += hn::Lanes(kTag), index = hn::Add(index, step)) {

@@ -32,8 +32,9 @@ void EstimateKernel(std::span<const float> remainders, float remainder, float st
     const auto s = hn::MulSub(hn::ConvertTo(tag, hn::LoadU(integers, row + i)), square, less);
     const auto estimate =
         hn::Add(hn::MulAdd(apart, apart, s), hn::Min(hn::Mul(unrelated, b), hn::Mul(s, g)));
-    hn::StoreU(hn::ConvertInRangeTo(integers, hn::Min(estimate, hn::Set(tag, PackedPoints::kFar))),
-               integers, row + i);
+    hn::StoreU(
+        hn::ConvertInRangeTo(integers, hn::Min(estimate, hn::Set(tag, float{PackedPoints::kFar}))),
+        integers, row + i);
   }
 }
 
@@ -76,8 +77,8 @@ Sketches::Sketches(const Points& points, const std::vector<int8_t>& axes)
   }
   const double deviation = std::sqrt(std::ranges::max(squares) / static_cast<double>(points.count));
   step_ = std::max(1.0F, static_cast<float>(kDeviations * deviation / 127));
-  coordinates_.emplace(Points{InSteps(projection).data(), points.count, components},
-                       Measure::kSquaredDistance);
+  coordinates_ = std::make_unique<PackedPoints>(
+      Points{InSteps(projection).data(), points.count, components}, Measure::kSquaredDistance);
   remainders_ = std::move(projection.remainders);
   remainders_.resize(width());
 }

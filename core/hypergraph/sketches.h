@@ -10,7 +10,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "core/hypergraph/packed_points.h"
@@ -41,7 +41,7 @@ class Sketches {
   PackedPoints axes_;
   std::vector<float> axis_scales_;  // They make each axis 1 long.
   float step_ = 1;
-  std::optional<PackedPoints> coordinates_;  // In steps.
+  std::unique_ptr<const PackedPoints> coordinates_;  // In steps.
   std::vector<float> remainders_;
 };
 

@@ -23,6 +23,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr int kMaxLanes = 16;
 constexpr hn::CappedTag<float, kMaxLanes> kTag;
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(kTag));
 using Vec = hn::Vec<decltype(kTag)>;
 
 // Turns letters into columns, and skips the blanks that group them.
@@ -45,12 +46,12 @@ constexpr auto kUnlike = Columns<2 * kPairs>("ID IN LE FK WD VK LD MN FE YP VQ I
 
 struct Rows {
   // Rows `first` on, out of `rows`. Lanes past the last have equal scores.
-  HWY_INLINE Rows(const Protein& protein, int64_t first, int rows) {
+  HWY_INLINE Rows(const Protein& protein, int first, int rows) {
     constexpr int kWords = kNumAminoAcids / 4, kLowest = -16;
     const hn::RebindToSigned<decltype(kTag)> integers;
     HWY_ALIGN int32_t words[kWords + 1][kMaxLanes] = {};
     const double spacing = protein.length() / static_cast<double>(rows);
-    for (int lane = 0; lane < std::min<int64_t>(hn::Lanes(kTag), rows - first); ++lane) {
+    for (int lane = 0; lane < std::min(kLanes, rows - first); ++lane) {
       const auto position = static_cast<int64_t>(static_cast<double>(first + lane) * spacing);
       for (int64_t w = 0; w < kWords; ++w)
         std::memcpy(&words[w][lane], &protein.scores[position * kNumAminoAcids + 4 * w], 4);
@@ -138,8 +139,7 @@ HWY_INLINE void Add(const Rows& rows, ScoreEvidence& evidence) {
 
 ScoreEvidence GatherKernel(const Protein& protein, int rows) {
   ScoreEvidence evidence{};
-  for (int first = 0; first < rows; first += static_cast<int>(hn::Lanes(kTag)))
-    Add(Rows(protein, first, rows), evidence);
+  for (int first = 0; first < rows; first += kLanes) Add(Rows(protein, first, rows), evidence);
   return evidence;
 }
 

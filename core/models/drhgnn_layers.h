@@ -16,19 +16,19 @@
 
 namespace bilayer {
 
-// From `input`, which is Linear(x), to the logits. `layers` are the other affine maps, with the
+// From `h`, which starts as Linear(x), to the logits. `layers` are the other affine maps, with the
 // identity already mixed in. `propagate` gives G h, and is called once for each layer, in order.
 // `drop` is dropout, and `Math` has the few operations that are needed of a State.
 template <class Math, class State, class Layer, class Propagate, class Drop>
-State ApplyLayers(const HgnnShape& shape, const std::vector<Layer>& layers, State input,
+State ApplyLayers(const HgnnShape& shape, const std::vector<Layer>& layers, State h,
                   Propagate propagate, Drop drop) {
   if (shape.plain()) {
-    State h = propagate(input);
+    h = propagate(h);
     for (const Layer& layer : layers) h = propagate(layer(drop(Math::Relu(std::move(h)))));
     return h;
   }
   const double alpha = shape.initial_residual ? shape.alpha : 0;
-  State h = Math::Relu(std::move(input));
+  h = Math::Relu(std::move(h));
   const State residual = Math::Scaled(h, alpha);
   for (const Layer& layer : std::span(layers).first(layers.size() - 1))
     h = Math::Relu(layer(Math::AddScaled(residual, propagate(h), 1 - alpha)));

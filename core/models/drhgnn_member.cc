@@ -21,6 +21,13 @@ Features GetFeatures(const Tensors& tensors, const std::string& name) {
   return values;
 }
 
+// The fewer neighbours a query has, the more it costs to miss one.
+Search SearchFor(const HgnnShape& shape) {
+  constexpr int64_t kFewestNeighbours = 40;
+  return shape.k * std::ssize(shape.Descriptors()) >= kFewestNeighbours ? Search::kScreened
+                                                                        : Search::kExhaustive;
+}
+
 class DrhgnnMember final : public Member {
  public:
   DrhgnnMember(const StoredMember& stored, const HgnnShape& shape, std::span<const Codes> codes,
@@ -38,7 +45,7 @@ class DrhgnnMember final : public Member {
     TORCH_CHECK(ids_.size() == codes.size() && shape.k < std::ssize(codes),
                 "the references do not match their ids or K");
     auto indexing = std::async(std::launch::async, [&] {
-      return std::make_unique<NeighbourIndex>(codes, shape.Descriptors(), Search::kScreened);
+      return std::make_unique<NeighbourIndex>(codes, shape.Descriptors(), SearchFor(shape));
     });
     Tensors weights = Convert(Group(stored.tensors, "weights"), device, at::kFloat);
     network_ = device.is_cpu() ? PackDrhgnn(shape, weights, references_.graph, codes)

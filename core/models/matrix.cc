@@ -76,6 +76,7 @@ Matrix Matrix::Scaled(const Matrix& x, double scale) {
 }
 
 Matrix Matrix::AddScaled(const Matrix& x, Matrix y, double scale) {
+  if (x.width != y.width) throw std::invalid_argument("a layer is not as wide as the first");
   std::transform(x[0], x[x.count], y[0], y[0],
                  [by = static_cast<float>(scale)](float a, float b) { return a + by * b; });
   return y;
