@@ -50,10 +50,11 @@ std::vector<BatchItem> Batcher::Take(bool small_only) {
     return stopping_ || !small_.empty() || !bulk_.empty();
   };
   const absl::MutexLock lock(mutex_, absl::Condition(&ready));
-  // Leave a share for each other worker, unless that makes batches too small to be efficient.
-  const int64_t limit = std::min(
-      options_.batch_residues,
-      std::max(options_.small_job_residues, small_only ? 0 : waiting_residues_ / options_.workers));
+  // Leave a share for each other idle worker, unless that makes batches too small to be efficient.
+  const int64_t limit =
+      std::min(options_.batch_residues,
+               std::max(options_.small_job_residues,
+                        small_only ? 0 : waiting_residues_ / (options_.workers - busy_)));
   std::vector<BatchItem> batch;
   // A batch comes from one queue, or a small job would wait for the bulk work beside it.
   const bool bulk_next = !small_only && !bulk_.empty() &&
