@@ -79,6 +79,8 @@ TEST(ProfileSpread, IsTheDeviationOfKnownResiduesOnEveryTarget) {
   }
   ForEachTarget([&](const char* target) {
     EXPECT_NEAR(ProfileSpread(protein), 3 * std::sqrt(kRows / (kRows - 1.0)), 1e-9) << target;
+    EXPECT_EQ(ProfileSpread(protein, 0.5), 0.5) << target;
+    EXPECT_EQ(ProfileSpread(protein, 3), 3) << target;
   });
 }
 

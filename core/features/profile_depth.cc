@@ -18,27 +18,24 @@ namespace bilayer::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-double SpreadKernel(const Protein& protein) {
-  constexpr size_t kWidth = 32;
-  constexpr size_t kRun = 256;  // So many scores sum in 16 bits.
-  const hn::CappedTag<int16_t, kWidth> tag;
-  const hn::Rebind<int8_t, decltype(tag)> bytes;
-  const hn::RepartitionToWide<decltype(tag)> wide;
-  const std::string_view residues = protein.residues;
-  const int8_t* const scores = protein.scores.data();
-  std::array<std::array<int, kWidth>, kNumAminoAcids> sums{};
-  std::array<int, kNumAminoAcids> counts{};
-  int64_t squares = 0;
-  for (size_t start = 0; start < residues.size(); start += kRun) {
+constexpr size_t kWidth = 32;
+constexpr size_t kRun = 128;  // So many scores sum in 16 bits.
+
+// Sums over the rows of standard residues.
+struct SumsByResidue {
+  // At most kRun rows.
+  void Add(std::string_view residues, const int8_t* scores) {
+    const hn::CappedTag<int16_t, kWidth> tag;
+    const hn::Rebind<int8_t, decltype(tag)> bytes;
+    const hn::RepartitionToWide<decltype(tag)> wide;
     HWY_ALIGN int16_t run_sums[kNumAminoAcids][kWidth] = {};
     auto run_squares = hn::Zero(wide);
-    for (size_t i = start, end = std::min(start + kRun, residues.size()); i < end; ++i) {
+    for (size_t i = 0; i < residues.size(); ++i, scores += kNumAminoAcids) {
       const int acid = AminoAcidIndex(residues[i]);
       if (acid < 0) continue;
       ++counts[acid];
       for (size_t c = 0; c < kNumAminoAcids; c += hn::Lanes(tag)) {
-        const auto row = hn::PromoteTo(
-            tag, hn::LoadN(bytes, scores + i * kNumAminoAcids + c, kNumAminoAcids - c));
+        const auto row = hn::PromoteTo(tag, hn::LoadN(bytes, scores + c, kNumAminoAcids - c));
         hn::Store(hn::Add(hn::Load(tag, run_sums[acid] + c), row), tag, run_sums[acid] + c);
         run_squares = hn::Add(run_squares, hn::WidenMulPairwiseAdd(wide, row, row));
       }
@@ -48,16 +45,37 @@ double SpreadKernel(const Protein& protein) {
       for (size_t c = 0; c < kWidth; ++c) sums[acid][c] += run_sums[acid][c];
     }
   }
-  auto deviation = static_cast<double>(squares);
-  int freedom = 0;
-  for (int acid = 0; acid < kNumAminoAcids; ++acid) {
-    if (counts[acid] == 0) continue;
-    freedom += kNumAminoAcids * (counts[acid] - 1);
-    int64_t square = 0;
-    for (const int64_t sum : sums[acid]) square += sum * sum;
-    deviation -= static_cast<double>(square) / counts[acid];
+
+  // More rows never lower it.
+  double SquaredDeviations() const {
+    auto deviations = static_cast<double>(squares);
+    for (int acid = 0; acid < kNumAminoAcids; ++acid) {
+      int64_t square = 0;
+      for (const int64_t sum : sums[acid]) square += sum * sum;
+      deviations -= static_cast<double>(square) / std::max(counts[acid], 1);
+    }
+    return std::max(0.0, deviations);
   }
-  return freedom == 0 ? 0 : std::sqrt(std::max(0.0, deviation) / freedom);
+
+  std::array<std::array<int, kWidth>, kNumAminoAcids> sums{};
+  std::array<int, kNumAminoAcids> counts{};
+  int64_t squares = 0;
+};
+
+double SpreadKernel(const Protein& protein, double most) {
+  const std::string_view residues = protein.residues;
+  SumsByResidue sums;
+  for (size_t start = 0; start < residues.size(); start += kRun) {
+    sums.Add(residues.substr(start, kRun), &protein.scores[start * kNumAminoAcids]);
+    // A deep profile may have shown enough by the time it is an eighth read.
+    if (start == residues.size() / 8 / kRun * kRun &&
+        sums.SquaredDeviations() > most * most * static_cast<double>(protein.scores.size())) {
+      return most;
+    }
+  }
+  int freedom = 0;
+  for (const int count : sums.counts) freedom += kNumAminoAcids * std::max(count - 1, 0);
+  return freedom == 0 ? 0 : std::min(most, std::sqrt(sums.SquaredDeviations() / freedom));
 }
 
 }  // namespace bilayer::HWY_NAMESPACE
@@ -68,10 +86,12 @@ namespace bilayer {
 
 HWY_EXPORT(SpreadKernel);
 
-double ProfileSpread(const Protein& protein) { return HWY_DYNAMIC_DISPATCH(SpreadKernel)(protein); }
+double ProfileSpread(const Protein& protein, double most) {
+  return HWY_DYNAMIC_DISPATCH(SpreadKernel)(protein, most);
+}
 
-double ProfileTrust(const Protein& protein) {
-  return std::clamp(ProfileSpread(protein) - 0.5, 0.0, 1.0);
+double ProfileTrust(const Protein& protein, double most) {
+  return std::max(0.0, ProfileSpread(protein, most + 0.5) - 0.5);
 }
 
 }  // namespace bilayer

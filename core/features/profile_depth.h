@@ -11,9 +11,10 @@ namespace bilayer {
 
 // The root mean square deviation of scores from the mean row of the same residue: 0 with no
 // homologues, and 1.5 or more for a typical deep profile. The protein has residues and scores.
-double ProfileSpread(const Protein& protein);
+// Both of these give no more than `most`, and the lower that is, the sooner they can stop.
+double ProfileSpread(const Protein& protein, double most = 256);
 
 // How far to trust the profile over the sequence: from 0 at a spread of 0.5 to 1 at 1.5.
-double ProfileTrust(const Protein& protein);
+double ProfileTrust(const Protein& protein, double most = 1);
 
 }  // namespace bilayer

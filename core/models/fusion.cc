@@ -45,7 +45,9 @@ absl::StatusOr<Route> RouteThrough(const Fusion& fusion, const Protein& protein,
         absl::StrCat(fusion.profile.begin()->first, " needs a PSSM, and this is only a sequence"));
   }
   Route route;
-  double trust = has_profile && !fusion.profile.empty() ? ProfileTrust(protein) : 0;
+  // With nothing to fall back on, it only matters whether there is any trust at all.
+  double trust =
+      has_profile && !fusion.profile.empty() ? ProfileTrust(protein, has_fallback ? 1 : 0.001) : 0;
   if (has_profile && !fusion.profile.empty() && trust == 0) {
     route.cautions.push_back(
         {"no-homologues", absl::StrCat("the PSSM holds little or no evolutionary information, so ",
