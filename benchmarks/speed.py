@@ -219,7 +219,7 @@ class Comparison:
         report(f"Training DRHGNN, an epoch of {epochs}", "1.5x", self.in_turn(sides, 3))
 
     def stages(self) -> None:
-        command = [BIN / "time_stages", "each", self.data / "dataset1/train.tsv"]
+        command = [str(BIN / "time_stages"), "each", str(self.data / "dataset1/train.tsv")]
         table = subprocess.check_output([*command, *self.files], text=True)
         self.notes.append(f"Bilayer's stages, in batches of 32:\n\n{table}")
 

@@ -33,7 +33,8 @@ void EstimateKernel(std::span<const float> remainders, float remainder, float st
     const auto estimate =
         hn::Add(hn::MulAdd(apart, apart, s), hn::Min(hn::Mul(unrelated, b), hn::Mul(s, g)));
     hn::StoreU(
-        hn::ConvertInRangeTo(integers, hn::Min(estimate, hn::Set(tag, float{PackedPoints::kFar}))),
+        hn::ConvertInRangeTo(
+            integers, hn::Min(estimate, hn::Set(tag, static_cast<float>(PackedPoints::kFar)))),
         integers, row + i);
   }
 }
