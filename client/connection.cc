@@ -19,8 +19,8 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> MakeCredentials(
   return grpc::SslCredentials({text.authority, text.key, text.certificate});
 }
 
-std::shared_ptr<v1::Classifier::Stub> Dial(
-    const ClientOptions& options, const std::shared_ptr<grpc::ChannelCredentials>& credentials) {
+std::shared_ptr<grpc::Channel> Dial(const ClientOptions& options,
+                                    const std::shared_ptr<grpc::ChannelCredentials>& credentials) {
   grpc::ChannelArguments arguments;
   arguments.SetLoadBalancingPolicyName("round_robin");
   arguments.SetMaxReceiveMessageSize(-1);
@@ -30,8 +30,7 @@ std::shared_ptr<v1::Classifier::Stub> Dial(
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
-  return v1::Classifier::NewStub(
-      grpc::CreateCustomChannel(options.address, credentials, arguments));
+  return grpc::CreateCustomChannel(options.address, credentials, arguments);
 }
 
 }  // namespace
@@ -39,11 +38,17 @@ std::shared_ptr<v1::Classifier::Stub> Dial(
 Connection::Connection(ClientOptions options, std::shared_ptr<grpc::ChannelCredentials> credentials)
     : options_(std::move(options)),
       credentials_(std::move(credentials)),
-      stub_(Dial(options_, credentials_)) {}
+      channel_(Dial(options_, credentials_)),
+      stub_(v1::Classifier::NewStub(channel_)) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const ClientOptions& options) {
   ABSL_ASSIGN_OR_RETURN(auto credentials, MakeCredentials(options));
   return std::unique_ptr<Connection>(new Connection(options, std::move(credentials)));
+}
+
+std::shared_ptr<grpc::Channel> Connection::channel() {
+  const absl::MutexLock lock(mutex_);
+  return channel_;
 }
 
 std::shared_ptr<v1::Classifier::Stub> Connection::stub() {
@@ -63,7 +68,8 @@ absl::Status Connection::BackOff(const absl::Status& status, int failures, int m
   // connection can reach another, and it also looks the name up again.
   if (failures % 3 == 0) {
     const absl::MutexLock lock(mutex_);
-    stub_ = Dial(options_, credentials_);
+    channel_ = Dial(options_, credentials_);
+    stub_ = v1::Classifier::NewStub(channel_);
   }
   const absl::Duration wait =
       std::min(absl::Milliseconds(50 << std::min(failures, 10)), absl::Seconds(5));

@@ -20,6 +20,7 @@ class Connection {
   static absl::StatusOr<std::unique_ptr<Connection>> Open(const ClientOptions& options);
 
   const ClientOptions& options() const { return options_; }
+  std::shared_ptr<grpc::Channel> channel();
   std::shared_ptr<v1::Classifier::Stub> stub();
 
   // Called after `failures` attempts in a row, the last of which gave `status`. Waits and returns
@@ -32,6 +33,7 @@ class Connection {
   const ClientOptions options_;
   const std::shared_ptr<grpc::ChannelCredentials> credentials_;
   absl::Mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<v1::Classifier::Stub> stub_ ABSL_GUARDED_BY(mutex_);
 };
 

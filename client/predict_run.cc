@@ -9,7 +9,8 @@
 namespace bilayer {
 namespace {
 
-constexpr size_t kWindow = 13;  // Batches in flight. Well inside what a server reads ahead.
+constexpr size_t kWindow =
+    20;  // Batches in flight. Together they are inside what a server reads ahead.
 // Larger ones cost less, but a server must have room for one from each of its streams.
 constexpr int kBatchResidues = 22'000;
 constexpr size_t kBatchRecords = 128;
@@ -20,8 +21,10 @@ constexpr int kStrikesToGiveUp = 3;
 constexpr int kMostGivenUpInARow = 3;
 
 struct Batch {
-  std::vector<v1::Result> rows;  // One for each record. Those that are OK await an answer.
-  v1::PredictRequest request;    // An input for each of those.
+  int inputs() const { return static_cast<int>(pieces.size()) - 1; }
+
+  std::vector<v1::Result> rows;     // One for each record. Those that are OK await an answer.
+  std::vector<grpc::Slice> pieces;  // The empty request, then an input for each of those.
   int strikes = 0;
 };
 
@@ -30,10 +33,13 @@ class Run {
   Run(Connection& connection, const v1::PredictRequest& empty_request, RecordSource next,
       ResultSink emit, Pause pause)
       : connection_(connection),
-        empty_request_(empty_request),
+        model_id_(empty_request.model_id()),
+        empty_request_(EncodePiece(empty_request)),
         next_(next),
         emit_(emit),
-        pause_(pause) {}
+        pause_(pause) {
+    one_input_.add_inputs();
+  }
 
   absl::Status Finish() {
     while (true) {
@@ -49,7 +55,8 @@ class Run {
  private:
   // Adds a batch to `unanswered_`. False at the end of the input.
   bool ReadBatch() {
-    Batch batch{.request = empty_request_};
+    Batch batch{.pieces = {empty_request_}};
+    batch.rows.reserve(kBatchRecords);
     for (int residues = 0;
          !input_ended_ && residues < kBatchResidues && batch.rows.size() < kBatchRecords;) {
       std::optional<Record> record = next_();
@@ -59,10 +66,10 @@ class Run {
       DescribeRecord(*record, row);
       row.set_id(std::move(record->id));
       row.set_tag(std::move(record->source));
-      row.set_model_id(empty_request_.model_id());
       if (!record->status.ok()) continue;
       residues += record->protein.length();
-      *batch.request.add_inputs() = ToInput(record->protein);
+      SetProtein(record->protein, *one_input_.mutable_inputs(0));
+      batch.pieces.push_back(EncodePiece(one_input_));
     }
     if (batch.rows.empty()) return false;
     unanswered_.push_back(std::move(batch));
@@ -76,7 +83,7 @@ class Run {
     for (bool writable = stream.accepted();;) {
       const size_t window = !unanswered_.empty() && unanswered_.front().strikes > 0 ? 1 : kWindow;
       while (writable && in_flight_ < window && (in_flight_ < unanswered_.size() || ReadBatch())) {
-        writable = stream.Write(unanswered_[in_flight_++].request);
+        writable = stream.Write(unanswered_[in_flight_++].pieces);
       }
       if (unanswered_.empty() && input_ended_) return true;
       if (in_flight_ == 0 || !stream.Read(response)) return false;
@@ -89,12 +96,13 @@ class Run {
   absl::Status EmitFirst(v1::PredictResponse& response) {
     Batch batch = std::move(unanswered_.front());
     unanswered_.pop_front();
-    if (response.results_size() != batch.request.inputs_size()) {
+    if (response.results_size() != batch.inputs()) {
       return absl::InternalError("the server sent the wrong number of results");
     }
     auto answer = response.mutable_results()->begin();
     for (v1::Result& row : batch.rows) {
       if (row.status() != v1::STATUS_OK) {
+        row.set_model_id(model_id_);
         ABSL_RETURN_IF_ERROR(emit_(row));
         continue;
       }
@@ -123,7 +131,7 @@ class Run {
     if (!lost || !accepted || in_flight_ == 0) return absl::OkStatus();
     for (size_t i = 0; i < in_flight_; ++i) ++unanswered_[i].strikes;
     const Batch& first = unanswered_.front();
-    if (first.request.inputs_size() > 1 && first.strikes >= kStrikesToSplit) SplitFirst();
+    if (first.inputs() > 1 && first.strikes >= kStrikesToSplit) SplitFirst();
     if (unanswered_.front().strikes < kStrikesToGiveUp) return absl::OkStatus();
 
     if (++given_up_ > kMostGivenUpInARow) {
@@ -132,10 +140,12 @@ class Run {
     }
     failures_ = 0;
     v1::PredictResponse response;
-    for (int i = 0; i < unanswered_.front().request.inputs_size(); ++i) {
+    for (int i = 0; i < unanswered_.front().inputs(); ++i) {
+      v1::Result& result = *response.add_results();
+      result.set_model_id(model_id_);
       SetStatus(absl::InternalError(absl::StrCat("the server failed on this protein ",
                                                  kStrikesToGiveUp, " times: ", status.message())),
-                *response.add_results());
+                result);
     }
     return EmitFirst(response);
   }
@@ -144,19 +154,21 @@ class Run {
   void SplitFirst() {
     Batch whole = std::move(unanswered_.front());
     unanswered_.pop_front();
-    auto input = whole.request.inputs().rbegin();
+    auto input = whole.pieces.rbegin();
     for (auto row = whole.rows.rbegin(); row != whole.rows.rend(); ++row) {
-      unanswered_.push_front({.rows = {*row}, .request = empty_request_, .strikes = 1});
-      if (row->status() == v1::STATUS_OK) *unanswered_.front().request.add_inputs() = *input++;
+      unanswered_.push_front({.rows = {*row}, .pieces = {empty_request_}, .strikes = 1});
+      if (row->status() == v1::STATUS_OK) unanswered_.front().pieces.push_back(*input++);
     }
   }
 
   Connection& connection_;
-  const v1::PredictRequest& empty_request_;
+  const std::string model_id_;
+  const grpc::Slice empty_request_;
   const RecordSource next_;
   const ResultSink emit_;
   const Pause pause_;
 
+  v1::PredictRequest one_input_;  // Each protein reuses the memory of the last.
   std::deque<Batch> unanswered_;
   size_t in_flight_ = 0;  // How many of those the current stream has been given.
   bool input_ended_ = false;

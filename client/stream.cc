@@ -1,5 +1,7 @@
 #include "client/stream.h"
 
+#include <tuple>
+
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "proto/api.h"
@@ -7,10 +9,17 @@
 
 namespace bilayer {
 
+grpc::Slice EncodePiece(const v1::PredictRequest& part) {
+  grpc_slice piece = grpc_slice_malloc(part.ByteSizeLong());
+  std::ignore = part.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(piece));
+  return {piece, grpc::Slice::STEAL_REF};
+}
+
 Stream::Stream(Connection& connection)
     : timeout_(connection.options().timeout),
-      stub_(connection.stub()),
-      call_(stub_->AsyncPredictStream(&context_, &queue_, this)) {
+      stub_(connection.channel()),
+      call_(stub_.PrepareCall(&context_, "/bilayer.v1.Classifier/PredictStream", &queue_)) {
+  call_->StartCall(this);
   if (!Wait()) return;
   call_->ReadInitialMetadata(this);
   accepted_ = Wait() && context_.GetServerInitialMetadata().count(kModelHeader) > 0;
@@ -40,8 +49,8 @@ bool Stream::Wait() {
   return false;
 }
 
-bool Stream::Write(const v1::PredictRequest& request) {
-  call_->Write(request, this);
+bool Stream::Write(std::span<const grpc::Slice> pieces) {
+  call_->Write(grpc::ByteBuffer(pieces.data(), pieces.size()), this);
   return Wait();
 }
 

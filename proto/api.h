@@ -31,10 +31,14 @@ inline std::string PrivateAddress(std::string_view folder) {
   return address + "/socket";
 }
 
-inline v1::Input ToInput(const Protein& protein) {
-  v1::Input input;
+inline void SetProtein(const Protein& protein, v1::Input& input) {
   input.mutable_protein()->set_residues(protein.residues);
   input.mutable_protein()->set_scores(protein.scores.data(), protein.scores.size());
+}
+
+inline v1::Input ToInput(const Protein& protein) {
+  v1::Input input;
+  SetProtein(protein, input);
   return input;
 }
 
