@@ -38,10 +38,14 @@ class MatrixBuilder {
   // Adds the current line, and passes over any rows after it that can be read in bulk.
   absl::Status AddRows(LineReader& lines, std::string_view text) {
     // Text between rows is a damaged row, or the end of a matrix whose successor has no header.
-    if (!first_text_.ok()) return first_text_;
+    if (text_line_ != 0)
+      return ErrorAtLine(text_line_,
+                         absl::StrCat("found ", Excerpt(text_), " between rows of scores"));
     PssmRow row;
-    if (protein_.scores.empty()) plain_ = header_.plain && ParsePlain(text, row).ok();
-    const absl::Status status = plain_ ? ParsePlain(text, row) : ParseCells(lines.line(), row);
+    if (protein_.scores.empty()) plain_ = header_.plain;
+    absl::Status status = plain_ ? ParsePlain(text, row) : absl::OkStatus();
+    if (protein_.scores.empty()) plain_ &= status.ok();
+    if (!plain_) status = ParseCells(lines.line(), row);
     if (!status.ok()) {
       return lines.Error(
           lines.terminated() || protein_.scores.empty()
@@ -69,8 +73,8 @@ class MatrixBuilder {
   // Whether the current line only repeats the header, as on a new page, and the positions run on.
   bool RunsOnPast(LineReader& lines) const {
     constexpr size_t kHeaderAndRow = 16 << 10;
-    if (protein_.scores.empty() || !first_text_.ok()) return false;
-    const std::optional<TableHeader> again = ParseTableHeader(lines.line());
+    if (protein_.scores.empty() || text_line_ != 0) return false;
+    const auto again = ParseTableHeader(lines.line());
     if (!again || again->names != header_.names) return false;
     LineReader ahead = LineReader::FromText(lines.Peek(kHeaderAndRow));
     do {
@@ -90,9 +94,12 @@ class MatrixBuilder {
   void AddText(const LineReader& lines, std::string_view text) {
     // A comment, a spreadsheet's empty row, or the rule under a Markdown header.
     if (text.starts_with('#') || std::ranges::none_of(text, absl::ascii_isalnum)) return;
-    if (first_text_.ok())
-      first_text_ = lines.Error(absl::StrCat("found ", Excerpt(text), " between rows of scores"));
-    const std::string lower = absl::AsciiStrToLower(text.substr(0, kLongestFooterLine));
+    text = text.substr(0, kLongestFooterLine);
+    if (text_line_ == 0) {
+      text_line_ = lines.line_number();
+      text_ = text;
+    }
+    const std::string lower = absl::AsciiStrToLower(text);
     has_footer_ |= absl::StrContains(lower, "lambda");
     if (lambda_ != 0 || !lines.terminated() || !absl::StrContains(lower, "gapped") ||
         absl::StrContains(lower, "ungapped")) {
@@ -162,7 +169,8 @@ class MatrixBuilder {
   bool from_zero_ = false;
   bool has_footer_ = false;
   double lambda_ = 0;
-  absl::Status first_text_;
+  int64_t text_line_ = 0;  // Of the first text after the header, or 0.
+  std::string text_;
 };
 
 }  // namespace
@@ -176,7 +184,7 @@ bool HasRowOfNumbers(std::string_view line) {
 }
 
 absl::StatusOr<Protein> ReadPssm(LineReader& lines) {
-  const std::optional<TableHeader> header = ParseTableHeader(lines.line());
+  const auto header = ParseTableHeader(lines.line());
   if (!header) return lines.Error("expected a PSSM's column names");
   MatrixBuilder matrix(*header);
   absl::Status status;

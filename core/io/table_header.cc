@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <tuple>
 
@@ -113,17 +114,17 @@ std::optional<TableHeader> FindHeader(std::string_view line) {
 
 }  // namespace
 
-std::optional<TableHeader> ParseTableHeader(std::string_view line) {
+std::shared_ptr<const TableHeader> ParseTableHeader(std::string_view line) {
   // A file's header is asked about twice, and the next file nearly always has the same header,
   // under the same title.
   thread_local std::string header_line, other_line;
-  thread_local TableHeader header;
-  if (!line.empty() && line == header_line) return header;
-  if (line == other_line || !MayBeHeader(line)) return std::nullopt;
+  thread_local std::shared_ptr<const TableHeader> header;
+  if (line == header_line) return header;
+  if (line == other_line || !MayBeHeader(line)) return nullptr;
   std::optional<TableHeader> found = FindHeader(line);
   (found ? header_line : other_line) = line;
-  if (found) header = *found;
-  return found;
+  if (!found) return nullptr;
+  return header = std::make_shared<TableHeader>(*std::move(found));
 }
 
 char ResidueFromCode(std::string_view code) {

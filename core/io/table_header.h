@@ -3,7 +3,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
 #include <string_view>
 
 #include "core/io/cells.h"
@@ -23,8 +23,8 @@ struct TableHeader {
   bool plain = false;
 };
 
-// Returns nothing unless `line` names all 20 amino acids. It is quick to say no.
-std::optional<TableHeader> ParseTableHeader(std::string_view line);
+// Null unless `line` names all 20 amino acids. It is quick to say no.
+std::shared_ptr<const TableHeader> ParseTableHeader(std::string_view line);
 
 // The upper-case letter for a one- or three-letter code in any case, or 0.
 char ResidueFromCode(std::string_view code);

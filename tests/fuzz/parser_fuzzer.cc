@@ -31,7 +31,7 @@ std::string_view TargetOf(std::string_view text) {
     case Format::kFasta:
       return AtA3m(lines, /*declared=*/true) ? "a3m" : "fasta";
     case Format::kMatrix:
-      return ParseTableHeader(lines.line()).value_or(TableHeader()).plain ? "pssm" : "table";
+      return ParseTableHeader(lines.line())->plain ? "pssm" : "table";
     case Format::kCheckpoint:
       return "checkpoint";
     case Format::kMtx:
