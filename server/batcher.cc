@@ -51,10 +51,14 @@ std::vector<BatchItem> Batcher::Take(bool small_only) {
   };
   const absl::MutexLock lock(mutex_, absl::Condition(&ready));
   // Leave a share for each other idle worker, unless that makes batches too small to be efficient.
-  const int64_t limit =
-      std::min(options_.batch_residues,
+  const int64_t share =
+      std::min(options_.batch_residues / 2,
                std::max(options_.small_job_residues,
                         small_only ? 0 : waiting_residues_ / (options_.workers - busy_)));
+  // The largest batches wait for a backlog that has one for every worker, so that none ends alone.
+  const int64_t limit =
+      small_only ? share
+                 : std::clamp(waiting_residues_ / options_.workers, share, options_.batch_residues);
   std::vector<BatchItem> batch;
   // A batch comes from one queue, or a small job would wait for the bulk work beside it.
   const bool bulk_next = !small_only && !bulk_.empty() &&

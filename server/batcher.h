@@ -42,7 +42,7 @@ struct BatchItem {
 
 struct BatcherOptions {
   int workers = 1;
-  int64_t batch_residues = 32'768;  // A batch stops growing here. A larger item goes alone.
+  int64_t batch_residues = 65'536;  // A batch stops growing here. A larger item goes alone.
   int64_t small_job_residues = 8'192;
   std::function<void()> warm_up = [] {
   };  // Runs once on each worker, before the constructor returns.
