@@ -5,28 +5,28 @@
 #include "absl/status/status_macros.h"
 #include "core/io/line_reader.h"
 #include "server/messages.h"
-#include "server/wire.h"
 
 namespace bilayer {
 
 using google::protobuf::Arena;
 
-Job::Job(const v1::PredictRequest& request, JobOwner owner)
-    : inputs_(request.inputs()),
-      request_bytes_(static_cast<int64_t>(request.ByteSizeLong())),
-      owner_(std::move(owner)),
-      model_id_(request.model_id()),
-      options_(FromMessage(request.options())) {}
-
-Job::Job(const v1::ExtractFeaturesRequest& request, JobOwner owner)
-    : inputs_(request.inputs()),
-      request_bytes_(static_cast<int64_t>(request.ByteSizeLong())),
-      owner_(std::move(owner)),
-      with_names_(request.with_names()) {}
+Job::Job(grpc::ByteBuffer& request, JobOwner owner)
+    : request_bytes_(static_cast<int64_t>(request.Length())), owner_(std::move(owner)) {
+  v1::PredictRequest predict;
+  v1::ExtractFeaturesRequest extract;
+  auto inputs =
+      method() == Method::kExtractFeatures ? Decode(request, extract) : Decode(request, predict);
+  decoded_ = inputs.status();
+  if (inputs.ok()) inputs_ = *std::move(inputs);
+  model_id_ = predict.model_id();
+  options_ = FromMessage(predict.options());
+  with_names_ = extract.with_names();
+}
 
 absl::StatusOr<Load> Job::Check(const Model& model) {
   // Even an empty input costs about as much as this many residues.
   constexpr int64_t kLeastResidues = 64;
+  ABSL_RETURN_IF_ERROR(decoded_);
   if (inputs_.size() > kMaxProteinsPerRequest) return TooManyProteins();
   if (!model_id_.empty() && model_id_ != model.info().id) {
     return absl::FailedPreconditionError(absl::StrCat(
@@ -34,16 +34,14 @@ absl::StatusOr<Load> Job::Check(const Model& model) {
   }
   ABSL_RETURN_IF_ERROR(model.CheckOptions(options_));
   Load load{.bytes = request_bytes_};
-  for (const v1::Input& input : inputs_) {
-    if (std::max(input.tag().size(), input.file().name().size()) > kMaxTagBytes) {
+  for (const auto& [tag, file, protein] : inputs_) {
+    if (std::max(tag.size(), file ? file->name().size() : 0) > kMaxTagBytes) {
       return absl::InvalidArgumentError(
           absl::StrCat("a tag or file name is longer than the limit of ", kMaxTagBytes, " bytes"));
     }
     residues_.push_back(
-        std::max({kLeastResidues,
-                  input.has_file() ? RecordReader::EstimateResidues(input.file().content()) : 0,
-                  std::ssize(input.protein().residues()),
-                  std::ssize(input.protein().scores()) / kNumAminoAcids}));
+        std::max({kLeastResidues, file ? RecordReader::EstimateResidues(file->content()) : 0,
+                  std::ssize(protein.residues), std::ssize(protein.scores) / kNumAminoAcids}));
     load.residues += residues_.back();
   }
   if (load.residues <= kMaxResiduesPerRequest) return load;
@@ -59,17 +57,17 @@ void Job::Hold(std::unique_ptr<Admission::Ticket> ticket, Metrics& metrics) {
 }
 
 std::vector<Record> Job::Read(int index) {
-  const v1::Input& input = inputs_[index];
+  RawInput& input = inputs_[index];
   ++inputs_read_;
   std::vector<Record> records;
-  if (input.has_file()) {
-    RecordReader reader = RecordReader::FromText(input.file().name(), input.file().content());
+  if (input.file) {
+    RecordReader reader = RecordReader::FromText(input.file->name(), input.file->content());
     while (std::optional<Record> record = reader.Next()) {
       records.push_back(*std::move(record));
       if (std::ssize(records) > kMaxProteinsPerRequest) break;
     }
   } else {
-    records.push_back(FromMessage(input.protein()));
+    records.push_back(ToRecord(std::move(input.protein)));
   }
   const int proteins = proteins_ += static_cast<int>(records.size());
   if (proteins <= kMaxProteinsPerRequest) return records;
@@ -79,7 +77,7 @@ std::vector<Record> Job::Read(int index) {
 
 void Job::SetFeatures(int index, std::span<const Record> records) {
   for (const Record& record : records) {
-    ExtractFeatures(inputs_[index].tag(), record,
+    ExtractFeatures(inputs_[index].tag, record,
                     *feature_parts_[index].emplace_back(Arena::Create<v1::FeatureResult>(&arena_)));
   }
 }
@@ -87,7 +85,7 @@ void Job::SetFeatures(int index, std::span<const Record> records) {
 std::span<v1::Result* const> Job::StartResults(int index, std::span<const Record> records,
                                                const ModelInfo& info) {
   for (const Record& record : records) {
-    StartResult(inputs_[index].tag(), record, info,
+    StartResult(inputs_[index].tag, record, info,
                 *prediction_parts_[index].emplace_back(Arena::Create<v1::Result>(&arena_)));
   }
   return prediction_parts_[index];
@@ -117,7 +115,7 @@ bool Job::Abandoned() const {
 }
 
 void Job::Done() {
-  if (inputs_read_ < inputs_.size())
+  if (inputs_read_ < std::ssize(inputs_))
     Fail(absl::CancelledError("the call was cancelled or passed its deadline"));
   mutex_.lock();
   const absl::Status status = failure_;

@@ -16,6 +16,7 @@
 #include "proto/api.h"
 #include "server/batcher.h"
 #include "server/metrics.h"
+#include "server/wire.h"
 
 namespace bilayer {
 
@@ -27,13 +28,13 @@ struct JobOwner {
   std::function<void(const absl::Status&)> done;
 };
 
-// The request must outlive the job. Its items are the request's inputs, and workers
-// may call it for different inputs at once.
+// Its items are the request's inputs, and workers may call it for different inputs at once.
 class Job final : public BatchJob {
  public:
-  Job(const v1::PredictRequest& request, JobOwner owner);
-  Job(const v1::ExtractFeaturesRequest& request, JobOwner owner);
+  // Empties `request`. Check() refuses one that does not parse.
+  Job(grpc::ByteBuffer& request, JobOwner owner);
 
+  int64_t request_bytes() const { return request_bytes_; }
   Method method() const { return owner_.method; }
   absl::Time arrival() const { return arrival_; }
   const PredictOptions& options() const { return options_; }
@@ -49,7 +50,7 @@ class Job final : public BatchJob {
   // Keeps the job's place in the queue for as long as it lives.
   void Hold(std::unique_ptr<Admission::Ticket> ticket, Metrics& metrics);
 
-  // Parses an input. Empty if the request turns out to hold too many proteins.
+  // Parses an input, once. Empty if the request turns out to hold too many proteins.
   std::vector<Record> Read(int index);
   void SetFeatures(int index, std::span<const Record> records);
   // A result for each record, for the caller to add predictions to.
@@ -64,12 +65,13 @@ class Job final : public BatchJob {
   template <class Response, class Result>
   void Respond(const std::vector<std::vector<Result*>>& parts);
 
-  const google::protobuf::RepeatedPtrField<v1::Input>& inputs_;
   const int64_t request_bytes_;
   const JobOwner owner_;
-  const std::string_view model_id_;
-  const PredictOptions options_;
   const absl::Time arrival_ = absl::Now();
+  absl::Status decoded_;
+  std::vector<RawInput> inputs_;
+  std::string model_id_;
+  PredictOptions options_;
   std::vector<int64_t> residues_;
   std::unique_ptr<Admission::Ticket> ticket_;
   Metrics* metrics_ = nullptr;
@@ -81,7 +83,7 @@ class Job final : public BatchJob {
   std::vector<std::vector<v1::FeatureResult*>> feature_parts_;
   grpc::ByteBuffer response_;
   int results_ = 0;
-  const bool with_names_ = false;
+  bool with_names_ = false;
 
   std::atomic<int> proteins_ = 0;
   std::atomic<int> inputs_read_ = 0;

@@ -29,16 +29,15 @@ PredictOptions FromMessage(const v1::PredictOptions& message) {
   return options;
 }
 
-Record FromMessage(const v1::Protein& message) {
+Record ToRecord(Protein raw) {
   Record record;
-  if (message.scores().empty()) {
+  if (raw.scores.empty()) {
     SequenceBuilder sequence;
-    record.status = sequence.Append(message.residues());
+    record.status = sequence.Append(raw.residues);
     if (record.status.ok()) record.protein = std::move(sequence).Finish();
   } else {
-    const auto* const scores = reinterpret_cast<const int8_t*>(message.scores().data());
-    record.protein = {.residues = absl::AsciiStrToUpper(message.residues()),
-                      .scores = {scores, scores + message.scores().size()}};
+    absl::AsciiStrToUpper(&raw.residues);
+    record.protein = std::move(raw);
   }
   record.status.Update(CheckProtein(record.protein));
   return record;

@@ -11,7 +11,7 @@ namespace bilayer {
 
 PredictOptions FromMessage(const v1::PredictOptions& message);
 // The record's status says whether the protein can be answered.
-Record FromMessage(const v1::Protein& message);
+Record ToRecord(Protein raw);
 v1::ModelInfo ToMessage(const ModelInfo& info);
 
 // Sets everything but the prediction.

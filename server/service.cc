@@ -4,7 +4,6 @@
 #include "proto/status.h"
 #include "server/messages.h"
 #include "server/stream_call.h"
-#include "server/wire.h"
 
 namespace bilayer {
 namespace {
@@ -34,7 +33,6 @@ class UnaryCall : public grpc::ServerUnaryReactor, protected Call {
 };
 
 // One whose request is a job for the engine.
-template <class Request>
 class JobCall final : public UnaryCall {
  public:
   JobCall(Engine& engine, grpc::CallbackServerContext& context, Method method,
@@ -46,9 +44,9 @@ class JobCall final : public UnaryCall {
       End(status);
     };
     // gRPC keeps the bytes until the call ends, so emptying them halves what a waiting call holds.
-    absl::Status status = Decode(const_cast<grpc::ByteBuffer&>(in), request_);
-    Job& job = job_.emplace(request_, JobOwner{method, [this] { return cancelled_.load(); }, done});
-    if (status.ok()) status = engine.Admit(job);
+    Job& job = job_.emplace(const_cast<grpc::ByteBuffer&>(in),
+                            JobOwner{method, [this] { return cancelled_.load(); }, done});
+    const absl::Status status = engine.Admit(job);
     status.ok() ? engine.Submit(job, flow_) : End(status);
   }
 
@@ -56,7 +54,6 @@ class JobCall final : public UnaryCall {
 
  private:
   std::atomic<bool> cancelled_ = false;
-  Request request_;
   Batcher::Flow flow_;
   std::optional<Job> job_;
 };
@@ -72,7 +69,7 @@ class ClassifierService final
 
   grpc::ServerUnaryReactor* Predict(grpc::CallbackServerContext* context,
                                     const grpc::ByteBuffer* in, grpc::ByteBuffer* out) override {
-    return new JobCall<v1::PredictRequest>(engine_, *context, Method::kPredict, *in, *out);
+    return new JobCall(engine_, *context, Method::kPredict, *in, *out);
   }
 
   ByteStreamReactor* PredictStream(grpc::CallbackServerContext* context) override {
@@ -82,8 +79,7 @@ class ClassifierService final
   grpc::ServerUnaryReactor* ExtractFeatures(grpc::CallbackServerContext* context,
                                             const grpc::ByteBuffer* in,
                                             grpc::ByteBuffer* out) override {
-    return new JobCall<v1::ExtractFeaturesRequest>(engine_, *context, Method::kExtractFeatures, *in,
-                                                   *out);
+    return new JobCall(engine_, *context, Method::kExtractFeatures, *in, *out);
   }
 
   grpc::ServerUnaryReactor* GetModelInfo(grpc::CallbackServerContext* context,

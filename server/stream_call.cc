@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "proto/status.h"
-#include "server/wire.h"
 
 namespace bilayer {
 namespace {
@@ -33,16 +32,14 @@ class StreamCall final : public ByteStreamReactor, private Call {
       Update([&] { read_ = Read::kEnded; });
       return;
     }
-    v1::PredictRequest request;
-    absl::Status status = Decode(incoming_, request);
-    auto owned = std::make_unique<Exchange>(*this, std::move(request));
+    auto owned = std::make_unique<Exchange>(*this);
     Job& job = owned->job;
-    if (status.ok()) status = engine_.Admit(job);
+    absl::Status status = engine_.Admit(job);
     Update([&] {
       // A read that was already under way can complete after the call has been finished.
       if (abandoned_) status = absl::CancelledError();
       if (!status.ok()) owned->outcome = status;
-      bytes_ += owned->bytes;
+      bytes_ += job.request_bytes();
       exchanges_.push_back(std::move(owned));
       read_ = status.ok() ? Read::kIdle : Read::kEnded;
     });
@@ -78,18 +75,14 @@ class StreamCall final : public ByteStreamReactor, private Call {
   enum class Read : uint8_t { kIdle, kPending, kEnded };
 
   struct Exchange {
-    Exchange(StreamCall& call, v1::PredictRequest incoming)
-        : request(std::move(incoming)),
-          bytes(request.ByteSizeLong()),
-          job(request, {.method = Method::kPredictStream,
-                        .abandoned = [&call] { return call.abandoned_.load(); },
-                        .done =
-                            [this, &call](const absl::Status& status) {
-                              call.Update([&] { outcome = status; });
-                            }}) {}
+    explicit Exchange(StreamCall& call)
+        : job(call.incoming_, {.method = Method::kPredictStream,
+                               .abandoned = [&call] { return call.abandoned_.load(); },
+                               .done =
+                                   [this, &call](const absl::Status& status) {
+                                     call.Update([&] { outcome = status; });
+                                   }}) {}
 
-    const v1::PredictRequest request;
-    const size_t bytes;
     Job job;
     std::optional<absl::Status> outcome;  // Set once the batcher has let go of the job.
   };
@@ -150,7 +143,7 @@ class StreamCall final : public ByteStreamReactor, private Call {
   }
 
   void PopExchange() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    bytes_ -= exchanges_.front()->bytes;
+    bytes_ -= exchanges_.front()->job.request_bytes();
     exchanges_.pop_front();
   }
 

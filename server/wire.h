@@ -6,12 +6,24 @@
 #include <google/protobuf/message.h>
 #include <grpcpp/support/byte_buffer.h>
 
-#include "absl/status/status.h"
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "proto/api.h"
 
 namespace bilayer {
 
-// Empties `bytes`.
-absl::Status Decode(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
+// A v1::Input, which nothing has checked yet.
+struct RawInput {
+  std::string tag;
+  std::optional<v1::File> file;
+  Protein protein;  // If there is no file.
+};
+
+// Returns a request's inputs, leaves its other fields in `request`, and empties `bytes`.
+absl::StatusOr<std::vector<RawInput>> Decode(grpc::ByteBuffer& bytes,
+                                             google::protobuf::Message& request);
 grpc::ByteBuffer Encode(const google::protobuf::Message& response);
 
 absl::Status TooManyProteins();
