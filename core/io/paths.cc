@@ -1,13 +1,17 @@
 #include "core/io/paths.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
 namespace bilayer {
@@ -15,15 +19,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Patterns for the names to pass over: hidden ones, and those in the folder's .bilayerignore.
+// Patterns for the names to pass over besides hidden ones: those in the folder's .bilayerignore.
 std::vector<std::string> IgnoredIn(const fs::path& folder) {
-  std::vector<std::string> patterns = {".*"};
+  std::vector<std::string> patterns;
   const fs::path list = folder / ".bilayerignore";
   if (std::error_code error; !fs::is_regular_file(list, error)) return patterns;
   std::ifstream file(list);
   for (std::string line; std::getline(file, line);)
     patterns.emplace_back(absl::StripSuffix(absl::StripAsciiWhitespace(line), "/"));
   return patterns;
+}
+
+using Entry = std::pair<std::string, bool>;  // A path, and whether it is a folder.
+
+// False if some could not be listed. std::filesystem would take twice as long, to split each path.
+bool ReadFolder(const fs::path& folder, std::vector<Entry>& entries) {
+  DIR* const listing = opendir(folder.c_str());
+  if (listing == nullptr) return false;
+  const absl::Cleanup close = [listing] { closedir(listing); };
+  const std::vector<std::string> ignored = IgnoredIn(folder);
+  const std::string prefix = folder / "";
+  while (true) {
+    errno = 0;
+    const dirent* const entry = readdir(listing);
+    if (entry == nullptr) return errno == 0;
+    const auto matches = [entry](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), entry->d_name, FNM_NOESCAPE) == 0;
+    };
+    if (entry->d_name[0] == '.' || std::ranges::any_of(ignored, matches)) continue;
+    std::string path = absl::StrCat(prefix, entry->d_name);
+    std::error_code unknown;
+    const fs::file_status status = entry->d_type == DT_REG ? fs::file_status(fs::file_type::regular)
+                                                           : fs::status(path, unknown);
+    // Opening a stray pipe would wait for ever.
+    if (!fs::is_other(status)) entries.emplace_back(std::move(path), fs::is_directory(status));
+  }
 }
 
 // `ancestors` are the folders being listed: a link back to one of them is not followed.
@@ -35,18 +65,8 @@ void AddFolder(const fs::path& folder, std::vector<fs::path>& ancestors,
   };
   if (std::ranges::any_of(ancestors, is_folder)) return;
 
-  const std::vector<std::string> ignored = IgnoredIn(folder);
-  std::vector<std::pair<std::string, bool>> entries;  // With whether each is a folder.
-  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    const std::string& path = it->path().native();
-    const auto matches = [name = &path[path.rfind('/') + 1]](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), name, FNM_NOESCAPE) == 0;
-    };
-    // Opening a stray pipe would wait for ever.
-    if (std::error_code unknown; std::ranges::none_of(ignored, matches) && !it->is_other(unknown))
-      entries.emplace_back(path, it->is_directory(unknown));
-  }
-  if (error) files.push_back(folder);
+  std::vector<Entry> entries;
+  if (!ReadFolder(folder, entries)) files.push_back(folder);
   std::ranges::sort(entries);
 
   ancestors.push_back(folder);
