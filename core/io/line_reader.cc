@@ -44,7 +44,7 @@ LineReader LineReader::FromText(std::string_view text) {
 }
 
 bool LineReader::Refill() {
-  constexpr size_t kFirstCapacity = size_t{64} << 10;
+  constexpr size_t kFirstCapacity = size_t{256} << 10;
   if (file_ == nullptr) return false;
   if (rest_.size() == capacity_) {
     capacity_ = std::max(kFirstCapacity, 2 * capacity_);

@@ -138,6 +138,9 @@ HWY_INLINE void Add(const Rows& rows, ScoreEvidence& evidence) {
 }
 
 ScoreEvidence GatherKernel(const Protein& protein, int rows) {
+  // A server is the first to read the scores here, and asking for all overlaps their cache misses.
+  for (size_t i = 0; i < std::min<size_t>(protein.scores.size(), 16'384); i += 64)
+    __builtin_prefetch(&protein.scores[i]);
   ScoreEvidence evidence{};
   for (int first = 0; first < rows; first += kLanes) Add(Rows(protein, first, rows), evidence);
   return evidence;
