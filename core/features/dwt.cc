@@ -2,6 +2,8 @@
 // level gives the approximation's five lowest DCT frequencies, then the minimum, maximum, mean and
 // standard deviation of the approximation and of the detail.
 
+#include <utility>
+
 #include "core/features/columns.h"
 #include "core/io/protein.h"
 
@@ -19,6 +21,7 @@ constexpr int kTaps = 8;
 constexpr int kValuesPerLevel = 13;
 constexpr int kCosines = 4;
 constexpr float kRoot2 = std::numbers::sqrt2_v<float>;
+constexpr float kGain = kRoot2 / 4;
 
 // Each lane has a column of its own, so the filters need no shuffles and the statistics no sums
 // across lanes.
@@ -54,42 +57,50 @@ HWY_INLINE Statistics NoStatistics() {
   return {hn::Inf(kTag), hn::Neg(hn::Inf(kTag)), hn::Zero(kTag), hn::Zero(kTag)};
 }
 
-// One level. `load` gives each of `inputs` rows, from which `mean` is taken out, so that sums of
-// squares lose no precision. `offset` is what the approximation then lacks.
+// One level. `load` gives each of `inputs` rows in units of `scale` / kGain, and the approximation
+// is left in units of `scale`. It is measured from `offset`, as the rows are from `mean`, so that
+// sums of squares lose no precision.
+//
+// Output i is the filters' product with rows 2 i - 6 to 2 i + 1. Of the middle four, let
+// d = (1, -3, 3, -1) and s = (-1, 3, 3, -1). The detail is then d sqrt(2) / 8, and the
+// approximation is kGain (s + 3 / 16 (the last output's d less the next one's)).
 template <class Load>
-HWY_INLINE void Decompose(Load load, int inputs, Vec mean, Vec offset, const Columns& basis,
-                          float* approximation, Vec* values) {
-  const auto tap = [](float weight) HWY_ATTR { return hn::Set(kTag, weight * kRoot2 / 64); };
-  const Vec start = hn::Mul(mean, tap(-64));
+HWY_INLINE void Decompose(Load load, int inputs, Vec mean, float scale, Vec offset,
+                          const Columns& basis, float* approximation, Vec* values) {
+  const Vec three = hn::Set(kTag, 3), start = hn::Mul(mean, hn::Set(kTag, -4));
   Statistics lows = NoStatistics(), highs = lows;
   Vec* const cosines = values + 1;
   std::fill_n(cosines, kCosines, hn::Zero(kTag));
-  // Output i is the filters' product with rows 2 i - 6 to 2 i + 1.
-  Vec x0 = load(5), x1 = load(4), x2 = load(3), x3 = load(2), x4 = load(1), x5 = load(0);
+  Vec d = hn::Zero(kTag), last_d = d, s = d, rising = d;
+  // Takes two more rows, and returns the approximation that they complete.
+  const auto advance = [&](Vec even, Vec odd) HWY_ATTR {
+    const Vec falling = hn::MulSub(even, three, odd), next_d = hn::Sub(falling, rising);
+    const Vec low = hn::MulAdd(hn::Sub(last_d, next_d), hn::Set(kTag, 3.0F / 16), s);
+    last_d = std::exchange(d, next_d);
+    s = hn::Add(hn::Add(rising, start), falling);
+    rising = hn::MulSub(odd, three, even);
+    return low;
+  };
+  for (int row = 5; row > 0; row -= 2) advance(load(row), load(row - 1));
   const float* const basis_start = basis[1];
   const std::ptrdiff_t stride = basis.stride();
   const auto add_run = [&](std::ptrdiff_t first, std::ptrdiff_t end, auto next) HWY_ATTR {
     Statistics run_lows = NoStatistics(), run_highs = run_lows;
     Vec run_cosines[kCosines] = {run_lows.sum, run_lows.sum, run_lows.sum, run_lows.sum};
-    HWY_UNROLL(3)
+    HWY_UNROLL(2)
     for (std::ptrdiff_t i = first; i < end; ++i) {
-      const Vec x6 = next(2 * i), x7 = next(2 * i + 1);
-      Vec low = hn::MulAdd(hn::Add(x0, x7), tap(3), start);
-      low = hn::MulAdd(hn::Add(x1, x6), tap(-9), low);
-      low = hn::MulAdd(hn::Add(x2, x5), tap(-7), low);
-      low = hn::MulAdd(hn::Add(x3, x4), tap(45), low);
+      run_highs.Add(d);
+      const Vec low = advance(next(2 * i), next(2 * i + 1));
       hn::Store(low, kTag, approximation + i * kLanes);
       run_lows.Add(low);
       for (int k = 0; k < kCosines; ++k)
         run_cosines[k] =
             hn::MulAdd(low, hn::Set(kTag, basis_start[k * stride + i]), run_cosines[k]);
-      // The high-pass filter is (0, 0, 1, -3, 3, -1, 0, 0) sqrt(2) / 8.
-      run_highs.Add(hn::MulAdd(hn::Sub(x4, x3), hn::Set(kTag, 3), hn::Sub(x2, x5)));
-      x0 = x2, x1 = x3, x2 = x4, x3 = x5, x4 = x6, x5 = x7;
     }
     lows.Add(run_lows);
     highs.Add(run_highs);
-    for (int k = 0; k < kCosines; ++k) cosines[k] = hn::Add(cosines[k], run_cosines[k]);
+    for (int k = 0; k < kCosines; ++k)
+      cosines[k] = hn::MulAdd(run_cosines[k], hn::Set(kTag, scale), cosines[k]);
   };
   const int inside = inputs / 2;
   for (int first = 0; first < inside; first += kRun)
@@ -98,8 +109,8 @@ HWY_INLINE void Decompose(Load load, int inputs, Vec mean, Vec offset, const Col
   add_run(inside, basis.length(),
           [&](std::ptrdiff_t row) HWY_ATTR { return load(std::min(row, 2 * inputs - 1 - row)); });
   const auto count = static_cast<float>(basis.length());
-  lows.Write(count, 1, offset, values + 5);
-  highs.Write(count, kRoot2 / 8, hn::Zero(kTag), values + 9);
+  lows.Write(count, scale, offset, values + 5);
+  highs.Write(count, scale / 2, hn::Zero(kTag), values + 9);
   values[0] = hn::Mul(values[7], hn::Set(kTag, std::sqrt(count)));
 }
 
@@ -118,15 +129,17 @@ void DwtKernel(Scores scores, const Means& means, Memory& memory, float* out) {
   AcrossRow([&](int column) HWY_ATTR {
     Vec values[kLevels * kValuesPerLevel];
     const Vec mean = hn::LoadU(kTag, &means[column]);
+    float scale = kGain;
     Vec offset = hn::Mul(mean, hn::Set(kTag, kRoot2));
     Decompose([scores, column](std::ptrdiff_t row)
                   HWY_ATTR { return hn::ConvertTo(kTag, LoadScores(scores, row, column)); },
-              LengthOf(scores), mean, offset, bases[0], approximations[0][0], values);
+              LengthOf(scores), mean, scale, offset, bases[0], approximations[0][0], values);
     for (int level = 1; level < kLevels; ++level) {
+      scale *= kGain;
       offset = hn::Mul(offset, hn::Set(kTag, kRoot2));
       Decompose([from = approximations[1 - level % 2][0]](std::ptrdiff_t row)
                     HWY_ATTR { return hn::Load(kTag, from + row * kLanes); },
-                bases[level - 1].length(), hn::Zero(kTag), offset, bases[level],
+                bases[level - 1].length(), hn::Zero(kTag), scale, offset, bases[level],
                 approximations[level % 2][0], &values[level * kValuesPerLevel]);
     }
     HWY_ALIGN float lanes[kLevels * kValuesPerLevel][kLanes];
