@@ -101,6 +101,8 @@ void CompareKernel(const Points& queries, Measure measure, const int8_t* panels,
   LargeArray<uint32_t> raised(queries.count * quads);
   std::vector<int32_t> norms(queries.count);
   for (size_t q = 0; q < queries.count; ++q) {
+    for (size_t d = 0; d < queries.dimensions; d += 64)
+      hwy::Prefetch(queries[std::min(q + 4, queries.count - 1)] + d);
     raised[(q + 1) * quads - 1] = 0;
     const int32_t norm = RaiseKernel({queries[q], queries.dimensions},
                                      reinterpret_cast<uint8_t*>(&raised[q * quads]));

@@ -39,6 +39,9 @@ void SumKernel(const int8_t* table, const float* steps, size_t width, std::span<
                std::span<const int64_t> starts, const float* weights, float* HWY_RESTRICT out) {
   constexpr size_t kAhead = 16;  // Rows.
   constexpr size_t kTogether = 4, kLine = 64;
+  // In a loop of their own, the steps' cache misses overlap.
+  std::vector<float> row_scales(rows.size());
+  for (size_t r = 0; r < rows.size(); ++r) row_scales[r] = weights[r] * steps[rows[r]];
   std::fill_n(out, starts.size() * width, 0.0F);
   for (size_t run = 0; run < starts.size(); ++run, out += width) {
     const size_t end = run + 1 < starts.size() ? starts[run + 1] : rows.size();
@@ -46,9 +49,8 @@ void SumKernel(const int8_t* table, const float* steps, size_t width, std::span<
       const int8_t *from[kTogether], *ahead[kTogether];
       float scales[kTogether];
       for (size_t i = 0, r = first; i < kTogether; ++i, ++r) {
-        const int64_t row = rows[std::min(r, end - 1)];
-        from[i] = table + row * width;
-        scales[i] = r < end ? weights[r] * steps[row] : 0;
+        from[i] = table + rows[std::min(r, end - 1)] * width;
+        scales[i] = r < end ? row_scales[r] : 0;
         ahead[i] = table + rows[std::min(r + kAhead, rows.size() - 1)] * width;
       }
       size_t at = 0;

@@ -1,6 +1,10 @@
+// A mask must have a known number of bits.
+#define HWY_DISABLED_TARGETS (HWY_ALL_SVE | HWY_RVV)
+
 #include "core/hypergraph/select.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "absl/container/fixed_array.h"
 #include "core/hypergraph/packed_points.h"
@@ -44,15 +48,33 @@ int32_t BoundKernel(std::span<const int32_t> distances, int k) {
 
 size_t WithinKernel(std::span<const int32_t> distances, int32_t bound, const int32_t* radii,
                     int32_t* indices) {
-  const auto beyond = hn::Set(kTag, bound + 1),
-             step = hn::Set(kTag, static_cast<int32_t>(hn::Lanes(kTag)));
-  auto index = hn::Iota(kTag, 0);
+  constexpr size_t kPanel = PackedPoints::kPanel;
+  const auto beyond = hn::Set(kTag, bound + 1);
+  const auto panel_bits = [&](size_t first) HWY_ATTR {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < kPanel; i += hn::MaxLanes(kTag)) {
+      const auto limit = hn::Max(beyond, hn::LoadU(kTag, radii + first + i));
+      bits |= hn::BitsFromMask(kTag, hn::Lt(hn::LoadU(kTag, &distances[first + i]), limit)) << i;
+    }
+    return bits;
+  };
+  // A bit for each distance of two panels. Most have none, and neither loop branches on that.
+  struct Word {
+    uint64_t bits;
+    size_t first;
+  };
+  absl::FixedArray<Word, 128> words(hwy::DivCeil(distances.size(), 2 * kPanel));
+  Word* end = words.data();
+  for (size_t i = 0; i < distances.size(); i += 2 * kPanel) {
+    const uint64_t bits =
+        panel_bits(i) | (i + kPanel < distances.size() ? panel_bits(i + kPanel) << kPanel : 0);
+    *end = {bits, i};
+    end += static_cast<int>(bits != 0);
+  }
   size_t count = 0;
-  for (size_t i = 0; i < distances.size(); i += hn::Lanes(kTag), index = hn::Add(index, step)) {
-    const auto within =
-        hn::Lt(hn::LoadU(kTag, &distances[i]), hn::Max(beyond, hn::LoadU(kTag, radii + i)));
-    hn::StoreU(hn::Compress(index, within), kTag, indices + count);
-    count += hn::CountTrue(kTag, within);
+  for (Word* word = words.data(); word < end; word += static_cast<int>(word->bits == 0)) {
+    indices[count++] = static_cast<int32_t>(word->first + std::countr_zero(word->bits));
+    word->bits &= word->bits - 1;
   }
   return count;
 }

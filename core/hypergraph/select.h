@@ -13,7 +13,7 @@ namespace bilayer {
 int32_t BoundOnNearest(std::span<const int32_t> distances, int k);
 
 // Lists in `indices` the distances that are at most `bound` or below their radius, in order, and
-// returns their number. It spoils up to a panel of values after them.
+// returns their number.
 size_t SelectWithin(std::span<const int32_t> distances, int32_t bound, const int32_t* radii,
                     int32_t* indices);
 

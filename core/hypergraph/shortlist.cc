@@ -8,12 +8,7 @@
 namespace bilayer {
 
 Shortlist::Shortlist(size_t width, int k)
-    : width_(width),
-      k_(k),
-      radii_(width),
-      indices_(width + PackedPoints::kPanel),
-      distances_(width),
-      keys_(width) {}
+    : width_(width), k_(k), radii_(width), indices_(width), distances_(width), keys_(width) {}
 
 void Shortlist::SetRadii(std::span<const int32_t> radii) {
   std::ranges::copy(radii, radii_.begin());
