@@ -142,10 +142,14 @@ void DwtKernel(Scores scores, const Means& means, Memory& memory, float* out) {
                 bases[level - 1].length(), hn::Zero(kTag), scale, offset, bases[level],
                 approximations[level % 2][0], &values[level * kValuesPerLevel]);
     }
-    HWY_ALIGN float lanes[kLevels * kValuesPerLevel][kLanes];
-    for (int v = 0; v < kLevels * kValuesPerLevel; ++v) hn::Store(values[v], kTag, lanes[v]);
+    // A column's values leave their lane four at a time.
+    HWY_ALIGN float quads[kLevels * kValuesPerLevel / 4][kLanes][4];
+    for (const Vec* v = values; auto& quad : quads) {
+      hn::StoreInterleaved4(v[0], v[1], v[2], v[3], kTag, quad[0]);
+      v += 4;
+    }
     for (; written < column + kLanes; ++written) {
-      for (const auto& value : lanes) *out++ = value[written - column];
+      for (const auto& quad : quads) out = std::copy_n(quad[written - column], 4, out);
     }
   });
 }

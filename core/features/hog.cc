@@ -29,6 +29,8 @@ HWY_INLINE void AddCell(const Columns& profile, const float* border, int top, in
     const auto inside = Before(i, end);
     Vec above = hn::LoadU(kTag, (top == 0 ? border : profile[top - 1]) + i),
         here = hn::LoadU(kTag, profile[top] + i);
+    // Unrolled, GCC copies each sum back and forth in every step.
+    HWY_UNROLL(1)
     for (int c = top; c < top + kCellHeight; ++c) {
       const Vec below = hn::LoadU(kTag, profile[c + 1] + i);
       const Vec gx =
@@ -39,16 +41,17 @@ HWY_INLINE void AddCell(const Columns& profile, const float* border, int top, in
       const Vec magnitude = hn::MaskedSqrt(inside, hn::MulAdd(gx, gx, hn::Mul(gy, gy)));
       const Vec down = hn::IfThenElseZero(hn::Lt(gy, zero), magnitude);
       // An angle of exactly 0 counts as above the axis, and one of 180 degrees belongs to no bin.
-      const Vec up =
-          hn::IfThenElseZero(hn::Gt(hn::MulAdd(gy, hn::Set(kTag, 1024), gx), zero), magnitude);
+      // As a factor, it leaves half of the sums to the multipliers.
+      const Vec up = hn::IfThenElseZero(hn::Gt(hn::MulAdd(gy, hn::Set(kTag, 1024), gx), zero),
+                                        hn::Set(kTag, 1));
       const Vec run = hn::Xor(gx, hn::And(gy, hn::SignBit(kTag))), rise = hn::Abs(gy);
       const auto add_past = [&](float edge, Vec& downs, Vec& ups) HWY_ATTR {
         const auto past = hn::Lt(run, hn::Mul(rise, hn::Set(kTag, edge)));
         downs = hn::MaskedAddOr(downs, past, downs, down);
-        ups = hn::MaskedAddOr(ups, past, ups, up);
+        ups = hn::MaskedMulAddOr(ups, past, magnitude, up, ups);
       };
       down0 = hn::Add(down0, down);
-      up0 = hn::Add(up0, up);
+      up0 = hn::MulAdd(magnitude, up, up0);
       add_past(1.37638192F, down1, up1);
       add_past(0.324919696F, down2, up2);
       add_past(-0.324919696F, down3, up3);
