@@ -15,7 +15,9 @@ bilayer_program(model_test USES_TORCH
           training_test.cc
   LIBRARIES bilayer_training bilayer_test_support)
 bilayer_program(batcher_test SOURCES batcher_test.cc LIBRARIES bilayer_server GTest::gmock_main)
-bilayer_program(overload_test SOURCES overload_test.cc LIBRARIES bilayer_server bilayer_test_support)
+bilayer_program(overload_test
+  SOURCES overload_test.cc wire_test.cc
+  LIBRARIES bilayer_server bilayer_test_support absl::log_globals)
 bilayer_program(service_test
   SOURCES client_test.cc service_test.cc
   LIBRARIES bilayer_client bilayer_models bilayer_server bilayer_test_support)

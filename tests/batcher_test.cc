@@ -90,6 +90,24 @@ TEST_F(HeldBatcher, AbandonedWorkIsDroppedButStillDone) {
   EXPECT_TRUE(a_.done.HasBeenNotified());
 }
 
+TEST(Batcher, TakesTheLargestBatchesOnlyWhileEveryWorkerCanHaveOne) {
+  const auto largest_batch = [](int items) {
+    absl::Mutex mutex;
+    size_t largest = 0;
+    Batcher batcher({.workers = 2, .batch_residues = 800, .small_job_residues = 50},
+                    [&](std::span<const BatchItem> batch) {
+                      const absl::MutexLock lock(mutex);
+                      largest = std::max(largest, batch.size());
+                    });
+    TestJob job('x');
+    batcher.Submit(job, std::vector<int64_t>(items, 100), job.flow);
+    job.done.WaitForNotification();
+    return largest;
+  };
+  EXPECT_EQ(largest_batch(40), 8);
+  EXPECT_EQ(largest_batch(10), 5);
+}
+
 TEST(Batcher, ComputesEveryItemOnceUnderContention) {
   std::atomic<int> computed = 0;
   Batcher batcher({.workers = 4}, [&](std::span<const BatchItem> batch) {

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "core/io/machine.h"
@@ -65,6 +67,8 @@ TEST(PssmReader, NamesTheLineAndTheCause) {
   EXPECT_EQ(ErrorOf(with("")), "line 6: found 43 fields, expected 44");
   EXPECT_THAT(ErrorOf(absl::StrReplaceAll(text, {{"\n    4 ", "\n    3 "}})),
               HasSubstr("follows position 3"));
+  EXPECT_EQ(ErrorOf(absl::StrReplaceAll(text, {{"\n    4 ", "\npage two\nof many\n    4 "}})),
+            "line 7: found 'page two' between rows of scores");
 }
 
 TEST(PssmReader, FlagsAFileThatMayEndEarly) {
@@ -115,6 +119,16 @@ TEST(ListFiles, SortsSkipsHiddenFilesAndSurvivesALoop) {
   folder.Write(".hidden", "");
   std::filesystem::create_directory_symlink("..", folder.Path("b/up"));
   EXPECT_EQ(ListFiles({{folder.Path()}}), expected);
+}
+
+TEST(ListFiles, FollowsLinksKeepsABrokenOneAndPassesOverAPipe) {
+  const TempFolder folder;
+  const std::string file = folder.Write("a", "");
+  std::filesystem::create_symlink("a", folder.Path("b"));
+  std::filesystem::create_symlink("absent", folder.Path("c"));
+  ASSERT_EQ(mkfifo(folder.Path("d").c_str(), 0600), 0);
+  std::filesystem::create_symlink("d", folder.Path("e"));
+  EXPECT_THAT(ListFiles({{folder.Path()}}), ElementsAre(file, folder.Path("b"), folder.Path("c")));
 }
 
 TEST(AvailableCpus, FollowsTheQuota) {
