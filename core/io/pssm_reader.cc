@@ -61,11 +61,14 @@ class MatrixBuilder {
     from_zero_ |= position_ == 0;
     protein_.residues.push_back(row.residue);
     protein_.scores.insert(protein_.scores.end(), row.scores.begin(), row.scores.end());
-    if (plain_) {
+    // Rows that are not aligned seldom start to be.
+    constexpr int kTriesInARow = 8;
+    if (plain_ && (failed_scans_ < kTriesInARow || position_ % 64 == 0)) {
       const auto [rows, bytes] =
           ScanAlignedRows(lines.following(), position_, trailing_fields(), protein_);
       lines.PassLines(rows, bytes);
       position_ += rows;
+      failed_scans_ = rows == 0 ? failed_scans_ + 1 : 0;
     }
     return absl::OkStatus();
   }
@@ -166,6 +169,7 @@ class MatrixBuilder {
   std::optional<TableRows> table_;
   Protein protein_;
   int64_t position_ = -1;
+  int failed_scans_ = 0;
   bool from_zero_ = false;
   bool has_footer_ = false;
   double lambda_ = 0;

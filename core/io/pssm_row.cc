@@ -41,16 +41,17 @@ absl::Status ParsePssmRow(std::string_view line, PssmRow& row) {
   for (int column = 0; column < kNumAminoAcids; ++column) {
     while (at != end && IsBlank(*at)) ++at;
     const char* const start = at;
-    const bool negative = at != end && *at == '-';
-    at += static_cast<int>(negative);
+    // Nothing branches on the sign, which could not be predicted.
+    const int negative = static_cast<int>(at != end && *at == '-');
+    at += negative;
     const char* const digits = at;
     int value = 0;
     for (; at != end && IsDigit(*at) && value < 1000; ++at) value = 10 * value + (*at - '0');
-    if (negative && at == digits && at != end && *at == 'I') {
+    if (at == digits && std::string_view(start, end).starts_with("-I")) {
       value = -std::numeric_limits<int8_t>::min();
       ++at;
     }
-    value = negative ? -value : value;
+    value *= 1 - 2 * negative;
     if (at == digits || (at != end && !IsBlank(*at) && *at != '-') ||
         value != static_cast<int8_t>(value)) {
       return Unexpected(
