@@ -9,7 +9,7 @@
 namespace bilayer {
 namespace {
 
-constexpr size_t kWindow = 20;  // Batches in flight, all of which a server reads ahead.
+constexpr size_t kWindow = 20;  // Batches in flight. An idle server reads ahead this many.
 // Larger ones cost less, but a server must have room for one from each of its streams.
 constexpr int kBatchResidues = 22'000;
 constexpr size_t kBatchRecords = 128;
