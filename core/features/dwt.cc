@@ -2,8 +2,6 @@
 // level gives the approximation's five lowest DCT frequencies, then the minimum, maximum, mean and
 // standard deviation of the approximation and of the detail.
 
-#include <utility>
-
 #include "core/features/columns.h"
 #include "core/io/protein.h"
 
@@ -76,7 +74,8 @@ HWY_INLINE void Decompose(Load load, int inputs, Vec mean, float scale, Vec offs
   const auto advance = [&](Vec even, Vec odd) HWY_ATTR {
     const Vec falling = hn::MulSub(even, three, odd), next_d = hn::Sub(falling, rising);
     const Vec low = hn::MulAdd(hn::Sub(last_d, next_d), hn::Set(kTag, 3.0F / 16), s);
-    last_d = std::exchange(d, next_d);
+    last_d = d;
+    d = next_d;
     s = hn::Add(hn::Add(rising, start), falling);
     rising = hn::MulSub(odd, three, even);
     return low;
