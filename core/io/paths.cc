@@ -32,7 +32,7 @@ std::vector<std::string> IgnoredIn(const fs::path& folder) {
 
 using Entry = std::pair<std::string, bool>;  // A path, and whether it is a folder.
 
-// False if some could not be listed. std::filesystem would take twice as long, to split each path.
+// False if some could not be listed. std::filesystem is slower, since it splits each path.
 bool ReadFolder(const fs::path& folder, std::vector<Entry>& entries) {
   DIR* const listing = opendir(folder.c_str());
   if (listing == nullptr) return false;
